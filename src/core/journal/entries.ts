@@ -1,0 +1,254 @@
+import type { Effort, PermissionMode } from "../settings";
+
+/** Raised whenever an older version could misread a journal. */
+export const FORMAT = 1;
+
+/** The SHA-256 name of a file in the chat's `blobs` folder. */
+export type BlobRef = string;
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  input_schema: { type: "object"; [keyword: string]: unknown };
+}
+
+export interface ToolCall {
+  type: "tool_use";
+  id: string;
+  name: string;
+  input: unknown;
+}
+
+export type ReplyBlock =
+  | { type: "text"; text: string }
+  | { type: "thinking"; thinking: string; signature: string }
+  | { type: "redacted_thinking"; data: string }
+  | ToolCall;
+
+/** What one request was billed for. `input` leaves out the cached tokens. */
+export interface Bill {
+  model: string;
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  output: number;
+  /** US dollars; 0 for a model with no known price. */
+  cost: number;
+}
+
+export type ImageType = "image/png" | "image/jpeg" | "image/gif" | "image/webp";
+
+export type Attachment =
+  | { kind: "text"; label: string; text: string /** The whole of it, when `text` was cut. */; full?: BlobRef }
+  | { kind: "image"; label: string; mediaType: ImageType; blob: BlobRef; bytes: number; tokens: number };
+
+export interface ChatEntry {
+  type: "chat";
+  format: number;
+  workspace: string;
+  /** Fixed for the chat's life: changing either would cost the cache and all thinking. */
+  system: string;
+  tools: ToolSpec[];
+}
+
+/** The user's own words, and nothing else, so that they can be carried word for word. */
+export interface UserEntry {
+  type: "user";
+  origin: "prompt" | "steer" | "answer" | "refusal";
+  text: string;
+  /** What the model got instead, when `text` alone would not fit the window. */
+  sent?: string;
+  attachments?: Attachment[];
+}
+
+export interface AssistantEntry {
+  type: "assistant";
+  content: ReplyBlock[];
+  bill: Bill;
+  /** Our uncalibrated estimate of the request that `bill` counted. */
+  estimate: number;
+}
+
+/** What a tool did, for the ledger. Paths are absolute. */
+export interface Facts {
+  read?: string;
+  /** `before` is missing for a new file. */
+  changed?: { path: string; before?: BlobRef; after: BlobRef };
+  command?: { line: string; exitCode: number };
+  plan?: { text: string; approved: boolean };
+  skill?: string;
+  /** The name of the subagent's folder under `agents`. */
+  agent?: string;
+}
+
+export interface ResultEntry {
+  type: "result";
+  callId: string;
+  tool: string;
+  /** The path, command or query, in one line. */
+  target: string;
+  /** As sent to the model. */
+  text: string;
+  /** The whole output, when `text` leaves some of it out. */
+  full?: BlobRef;
+  outcome: "done" | "failed" | "refused" | "interrupted";
+  /** Never cleared: skill bodies and subagent reports. */
+  keep?: true;
+  facts?: Facts;
+}
+
+/** Text that Carryover, not the user, adds to the context. */
+export interface ContextEntry {
+  type: "context";
+  source: "rules" | "scoped-rules" | "notes" | "skills" | "skill" | "mcp" | "hook" | "mode" | "reminder";
+  text: string;
+  /** The rules files or the skill that the text holds. */
+  names?: string[];
+}
+
+export type Trigger = "auto" | "manual" | "overflow" | "resume";
+
+export interface ClearingEntry {
+  type: "clearing";
+  /** Tool output up to this entry becomes stubs. */
+  through: number;
+  results: number;
+  trigger: Trigger | "cold";
+  tokensBefore: number;
+  tokensAfter: number;
+}
+
+export interface CarriedItem {
+  /** `D1` for a decision, `P1` for an open problem. */
+  id: string;
+  text: string;
+}
+
+export type PartKind =
+  | "intro"
+  | "rules"
+  | "catalogue"
+  | "notes"
+  | "summary"
+  | "carried"
+  | "ledger"
+  | "files"
+  | "skills"
+  | "hooks"
+  | "pins"
+  | "user";
+
+/** One piece of the text that stands in for the compacted messages, exactly as sent. */
+export interface Part {
+  kind: PartKind;
+  text: string;
+}
+
+/** What a card says about a compaction besides its summary. */
+export interface CompactionReport {
+  /** Entries kept word for word: the user's messages and pins. */
+  kept: { id: number; excerpt: string }[];
+  /** Paths read again from disk. */
+  reread: string[];
+  /** Sentences on what was shortened or left to `recall`. */
+  dropped: string[];
+  mended: string[];
+  flagged: string[];
+}
+
+export interface CompactionEntry {
+  type: "compaction";
+  trigger: Trigger;
+  focus?: string;
+  /** The first and last window items that `parts` replace. */
+  from: number;
+  through: number;
+  /** The last entry that the summariser saw. */
+  asOf: number;
+  /** Empty when the history was folded without a model; `failure` says why. */
+  summary: string;
+  failure?: string;
+  added: CarriedItem[];
+  retired: string[];
+  parts: Part[];
+  report: CompactionReport;
+  tokensBefore: number;
+  tokensAfter: number;
+  /** US dollars, already counted by the `spend` entries of its requests. */
+  cost: number;
+  /** The model that wrote the summary, when it was not the chat's own and so had no cache. */
+  separateModel?: string;
+}
+
+/** The user's change to a compaction that is in force: an edited summary or a retired item. */
+export interface RevisionEntry {
+  type: "revision";
+  target: number;
+  summary: string;
+  added: CarriedItem[];
+  retired: string[];
+  parts: Part[];
+}
+
+/** A fresh model's reading of a new window. An empty answer is a blank. */
+export interface CheckEntry {
+  type: "check";
+  target: number;
+  next: string;
+  settled: string;
+  open: string;
+}
+
+export type NoticeAction =
+  "continue" | "set-key" | "select-model" | "use-alternative-model" | "compact" | "new-chat" | "settings" | "context";
+
+/** Shown to the user, never to the model. */
+export interface NoticeEntry {
+  type: "notice";
+  level: "info" | "warning" | "error";
+  text: string;
+  actions?: NoticeAction[];
+}
+
+export interface ChoiceEntry {
+  type: "choice";
+  title?: string;
+  model?: string;
+  effort?: Effort | "default";
+  mode?: PermissionMode;
+}
+
+export type EntryBody =
+  | ChatEntry
+  | UserEntry
+  | AssistantEntry
+  | ResultEntry
+  | ContextEntry
+  | ClearingEntry
+  | CompactionEntry
+  | RevisionEntry
+  | CheckEntry
+  | NoticeEntry
+  | ChoiceEntry
+  /** A message typed during a run. It is stored at once, and sent at the next step. */
+  | { type: "queued"; text: string; attachments?: Attachment[] }
+  /** The queued message was taken back, or delivered by the `user` entry just before. */
+  | { type: "dequeued"; target: number }
+  /** Voids one compaction. */
+  | { type: "undo"; target: number }
+  /** Voids everything from entry `to` up to here. */
+  | { type: "rewind"; to: number }
+  /** The user put a file back as it was, outside any tool call. */
+  | { type: "restore"; path: string; content?: BlobRef }
+  | { type: "pin"; target: number; pinned: boolean }
+  /** Thinking, or images, up to this entry are no longer sent. */
+  | { type: "shed"; what: "thinking" | "images"; through: number }
+  /** The most input that the server turned out to take for this model. */
+  | { type: "limit"; model: string; tokens: number }
+  /** A request that produced no `assistant` entry. */
+  | { type: "spend"; reason: "summary" | "warm" | "check" | "handoff" | "agent" | "discarded"; bill: Bill };
+
+/** `id` grows by one a line; `at` is in milliseconds since 1970. */
+export type Entry<Body extends EntryBody = EntryBody> = { id: number; at: number } & Body;
+
+export type EntryOf<Type extends EntryBody["type"]> = Entry<Extract<EntryBody, { type: Type }>>;

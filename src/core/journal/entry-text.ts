@@ -1,0 +1,39 @@
+import type { BlobRef, Entry, ReplyBlock } from "./entries";
+
+export function blockText(block: ReplyBlock): string {
+  switch (block.type) {
+    case "text":
+      return block.text;
+    case "thinking":
+      return block.thinking;
+    case "tool_use":
+      return `${block.name} ${JSON.stringify(block.input)}`;
+    case "redacted_thinking":
+      return "";
+  }
+}
+
+/** All that an entry says. With `readBlob`, that includes the parts of long output that were never sent. */
+export function entryText(entry: Entry, readBlob?: (ref: BlobRef) => string): string {
+  const whole = ({ text, full }: { text: string; full?: BlobRef }) => (full && readBlob ? readBlob(full) : text);
+  switch (entry.type) {
+    case "user":
+      return [
+        entry.text,
+        ...(entry.attachments ?? []).map((part) =>
+          part.kind === "text" ? `${part.label}\n${whole(part)}` : part.label,
+        ),
+      ].join("\n\n");
+    case "assistant":
+      return entry.content.map(blockText).filter(Boolean).join("\n\n");
+    case "result":
+      return whole(entry);
+    case "context":
+      return entry.text;
+    case "compaction":
+    case "revision":
+      return [entry.summary, ...entry.added.map(({ id, text }) => `${id}: ${text}`)].join("\n");
+    default:
+      return "";
+  }
+}

@@ -1,0 +1,56 @@
+import type * as z from "zod/mini";
+import type { Facts } from "../journal/entries";
+import type { Workspace } from "../workspace/workspace";
+
+/** What a call is about to touch. Permission is judged on this alone. Paths are absolute, with symlinks resolved. */
+export type Access =
+  | { kind: "none" }
+  | { kind: "read"; path: string }
+  /** `before` is missing for a new file. */
+  | { kind: "edit"; path: string; before?: string; after: string }
+  | { kind: "command"; command: string }
+  | { kind: "external"; server: string; tool: string; input: string };
+
+export interface ToolOutput {
+  /** The whole output. The loop stores it for `recall`, and cuts what it sends to `budgetTokens`. */
+  text: string;
+  /** A leaner form to send instead, such as a log with its repetitive lines folded. */
+  lean?: string;
+  failed?: boolean;
+  /** Never cleared from the context. */
+  keep?: boolean;
+  facts?: Omit<Facts, "changed">;
+  changed?: { path: string; before?: string; after: string };
+  /** What the user said in the course of the call. It is journalled as theirs, not as output. */
+  userWords?: string;
+}
+
+export interface CallContext {
+  callId: string;
+  workspace: Workspace;
+  signal: AbortSignal;
+  /** The most that the model will be sent of this result. */
+  budgetTokens: number;
+  /** Shows output to the user while the call runs. */
+  progress(text: string): void;
+}
+
+export interface PreparedCall {
+  access: Access;
+  run(): Promise<ToolOutput>;
+}
+
+/** `prepare` changes nothing. Both steps throw a `PlainError` that tells the model what to do differently. */
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  input: z.ZodMiniType<Input>;
+  /** May run at the same time as its neighbours. */
+  parallel?: boolean;
+  /** The path, command or query of a call, for its row and its stub. */
+  target(input: Input, workspace: Workspace): string;
+  prepare(input: Input, context: CallContext): Promise<PreparedCall>;
+}
+
+/** Infers the input type from the schema. */
+export const defineTool = <Input>(tool: Tool<Input>): Tool => tool;

@@ -1,0 +1,14 @@
+/** What an editor adds to the files on disk. Paths are absolute, with symlinks resolved. */
+export interface Editor {
+  /** The text of the file's open buffer, saved or not, without a BOM. */
+  bufferText(path: string): string | undefined;
+  /**
+   * Changes the open buffer from `before` to `after` in one undoable edit, and saves it, without formatters, if it was
+   * clean. Gives false, having done nothing, if the buffer no longer holds `before`.
+   */
+  editBuffer(path: string, before: string, after: string): Promise<boolean>;
+  /** Files whose edits by the agent are not on disk yet, because they also hold the user's unsaved typing. */
+  staleFiles(): string[];
+  /** Call before an edit. The function that it gives waits briefly for the errors that the edit caused. */
+  watchProblems(path: string): () => Promise<string[]>;
+}

@@ -1,0 +1,115 @@
+// Messages between the extension host and the chat webview: one snapshot, then changes.
+import type {
+  Answer,
+  Ask,
+  ChangedFile,
+  ChatEvent,
+  ChatStatus,
+  CompactionPreview,
+  CompactOptions,
+  ContextReport,
+  Prompt,
+  PromptAttachment,
+  RowPage,
+  SlashCommand,
+} from "./core/chat/view";
+import type { NoticeAction } from "./core/journal/entries";
+import type { Effort, PermissionMode } from "./core/settings";
+
+/** A proposed edit crosses as its diff, not as two whole files. */
+export type ShownAsk = { id: number } & (
+  | Exclude<Ask, { kind: "edit" }>
+  | { kind: "edit"; path: string; label: string; diff: string; reason?: string }
+);
+
+export type Connection =
+  | {
+      state: "ready" /** The name that the server gives the model, such as that of a scripted one. */;
+      modelName?: string;
+    }
+  | { state: "no-key" | "no-folder" | "untrusted" };
+
+export interface Snapshot extends RowPage {
+  /** Missing until there is a folder to work in. */
+  status?: ChatStatus;
+  asks: ShownAsk[];
+  connection: Connection;
+}
+
+export interface PricedAttachment {
+  attachment: PromptAttachment;
+  label: string;
+  tokens: number;
+}
+
+/** What the webview can ask of the host. A call that fails rejects with a message for the user. */
+export interface HostApi {
+  /** Settles once the prompt is accepted, not when the turn ends. Takes slash commands too. */
+  send(prompt: Prompt): void;
+  /** Rewinds the conversation to before entry `id`, and sends `text` in its place. */
+  resend(id: number, text: string): void;
+  stop(): void;
+  unqueue(id: number): void;
+  answer(askId: number, answer: Answer): void;
+  /** Shows the proposed edit in the diff editor. */
+  reviewEdit(askId: number): void;
+  noticeAction(action: NoticeAction): void;
+  adviceAction(action: NonNullable<ContextReport["advice"][number]["action"]>): void;
+  openFolder(): void;
+  manageTrust(): void;
+
+  earlierRows(before: number): RowPage;
+  agentRows(agent: string, before?: number): RowPage & { status: ChatStatus };
+  /** `path` as the model wrote it, perhaps relative, perhaps with `:line`. */
+  openPath(path: string): void;
+  /** Opens an http(s) link, after VS Code's own confirmation. */
+  openLink(url: string): void;
+  openOutput(id: number, agent?: string): void;
+  copy(text: string): void;
+
+  setMode(mode: PermissionMode): void;
+  setEffort(effort: Effort | "default"): void;
+  selectModel(): void;
+  slashCommands(): SlashCommand[];
+  /** Fuzzy, best first, relative to the workspace. Folders end in a slash. */
+  findPaths(query: string): string[];
+  price(attachment: PromptAttachment): PricedAttachment;
+  problems(): PricedAttachment;
+
+  previewCompaction(options: CompactOptions): CompactionPreview | undefined;
+  compact(options: CompactOptions): void;
+  cancelCompaction(): void;
+  /** Opens the summary in an editor tab; saving it applies the edit. */
+  editSummary(id: number): void;
+  undoCompaction(id: number): void;
+  redoCompaction(id: number, focus: string): void;
+  checkSummary(id: number): void;
+  retire(itemId: string): void;
+  saveToNotes(itemId: string): void;
+  pin(id: number, pinned: boolean): void;
+  resume(how: "summary" | "full"): void;
+  contextReport(): ContextReport;
+  showRequest(): void;
+  /** Offers the ways back to the prompt `id`; without one, first asks which prompt. */
+  rewind(id?: number): void;
+
+  changedFiles(): ChangedFile[];
+  openDiff(path: string): void;
+  revertFile(path: string): void;
+  stopJob(id: number): void;
+}
+
+export type HostMethod = keyof HostApi;
+
+export type ToHost = { type: "ready" } | { type: "call"; id: number; method: HostMethod; args: unknown[] };
+
+export type ToWebview =
+  | { type: "snapshot"; snapshot: Snapshot }
+  /** In order, batched to about one message a frame. */
+  | { type: "events"; events: ChatEvent[] }
+  | { type: "asks"; asks: ShownAsk[] }
+  | { type: "connection"; connection: Connection }
+  | { type: "reply"; id: number; value?: unknown; error?: string }
+  /** Adds to the draft: a selection, a prompt handed back, a hand-off. Also focuses the box. */
+  | { type: "compose"; text?: string; attachments?: PricedAttachment[] }
+  | { type: "show"; panel: "context" | "preview" | "changes" };
