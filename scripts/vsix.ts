@@ -1,0 +1,31 @@
+import { cp, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createVSIX, listFiles, PackageManager } from "@vscode/vsce";
+import { build, ROOT } from "../esbuild.mjs";
+
+/** Packages an extension whose folder is already built. */
+export async function packageFolder(folder: string, vsix: string): Promise<void> {
+  await createVSIX({
+    cwd: folder,
+    packagePath: resolve(vsix),
+    dependencies: false,
+    allowMissingRepository: true,
+    rewriteRelativeLinks: false,
+    skipLicense: true,
+  });
+}
+
+/** Builds in a staging folder, so that nothing stale in dist/ is packaged and runs do not disturb each other. */
+export async function packageCarryover(vsix: string): Promise<void> {
+  const staging = await mkdtemp(join(tmpdir(), "carryover-vsix-"));
+  try {
+    const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
+    for (const file of [...files, ".vscodeignore"])
+      if (!file.startsWith("dist/")) await cp(join(ROOT, file), join(staging, file));
+    await build({ targets: ["extension", "webview"], outdir: join(staging, "dist") });
+    await packageFolder(staging, vsix);
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+}
