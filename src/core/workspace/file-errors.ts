@@ -1,0 +1,40 @@
+import { t } from "@vscode/l10n";
+import { codeOf, messageOf, PlainError } from "../errors";
+
+/** The file no longer holds the text that a change was made for. */
+export class FileChangedError extends PlainError {
+  constructor(label: string) {
+    super(t("{0} has changed since it was read, so it was left as it is.", label));
+  }
+}
+
+/** Runs a file operation, and turns its system error into one that names the file and the cause. */
+export function explained<Result>(label: string, operation: () => Result): Result {
+  try {
+    return operation();
+  } catch (error) {
+    throw error instanceof PlainError ? error : new PlainError(`${label}: ${causeOf(error)}`, { cause: error });
+  }
+}
+
+function causeOf(error: unknown): string {
+  switch (codeOf(error)) {
+    case "EACCES":
+    case "EPERM":
+    case "EROFS":
+      return t("permission denied, or the file or its folder is read-only.");
+    case "ENOSPC":
+    case "EDQUOT":
+      return t("the disk is full.");
+    case "ELOOP":
+      return t("its symbolic links form a loop.");
+    case "ENOTDIR":
+      return t("a part of this path is a file, not a folder.");
+    case "ENAMETOOLONG":
+      return t("the name is too long.");
+    case "ERR_INVALID_ARG_VALUE":
+      return t("this is not a valid path.");
+    default:
+      return messageOf(error);
+  }
+}

@@ -1,0 +1,32 @@
+import { win32 } from "node:path";
+
+export const defaultShell = (): string =>
+  process.platform === "win32" ? "powershell.exe" : process.env.SHELL || "/bin/sh";
+
+/** `posix` shells read a command as bash does. `other` ones, such as fish, only take `-c` like it. */
+export function shellKind(shell: string): "posix" | "powershell" | "cmd" | "other" {
+  const name = win32.basename(shell.toLowerCase(), ".exe");
+  if (name === "cmd") return "cmd";
+  if (name === "pwsh" || name === "powershell") return "powershell";
+  return /^(ba|da|a|z|m?k)?sh$/.test(name) ? "posix" : "other";
+}
+
+/** With `merged`, errors go down the same pipe as output where the shell allows, which keeps their order. */
+export function shellArguments(shell: string, command: string, merged: boolean): string[] {
+  switch (shellKind(shell)) {
+    case "cmd":
+      return ["/d", "/s", "/c", `"${command}"`];
+    case "powershell":
+      // Left alone, PowerShell writes in the console's code page and turns every failure into exit code 1.
+      return [
+        "-NoProfile",
+        "-NonInteractive",
+        "-Command",
+        `[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ${command}\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }`,
+      ];
+    case "posix":
+      return ["-c", merged ? `exec 2>&1; ${command}` : command];
+    case "other":
+      return ["-c", command];
+  }
+}
