@@ -101,7 +101,11 @@ export interface HostApi {
 
 export type HostMethod = keyof HostApi;
 
-export type ToHost = { type: "ready" } | { type: "call"; id: number; method: HostMethod; args: unknown[] };
+export type ToHost =
+  | { type: "ready" }
+  /** The user is in this chat: commands and the status bar follow it. */
+  | { type: "focus" }
+  | { type: "call"; id: number; method: HostMethod; args: unknown[] };
 
 export type ToWebview =
   | { type: "snapshot"; snapshot: Snapshot }
