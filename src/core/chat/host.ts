@@ -26,6 +26,8 @@ export interface Host {
   trusted(): boolean;
   /** Missing when there is nobody to ask: what needs approval is then refused. Rejects when `signal` aborts. */
   ask?(ask: Ask, signal: AbortSignal): Promise<Answer>;
+  /** The API keys in use, so that they can be kept out of what is stored. */
+  keys?(): string[];
   /** Diagnostics without message text or secrets. */
   log?(line: string): void;
 }

@@ -72,7 +72,7 @@ export interface CardRow extends RowBase {
   tokensAfter: number;
   cost: number;
   separateModel?: string;
-  /** Markdown. Empty, with `failure` as the reason, if the history was folded without a model. */
+  /** Markdown. With a `failure`, the history was folded without a model, and this is the previous summary or empty. */
   summary: string;
   failure?: string;
   edited: boolean;
@@ -151,6 +151,8 @@ export interface ChatStatus {
 export type ChatEvent =
   /** Updates the row with this key, or the one named by `replaces`, in place; otherwise adds it at the end. */
   | { type: "row"; row: Row; replaces?: string }
+  /** An older card changed: update it if it is loaded. */
+  | { type: "card"; row: CardRow }
   | { type: "remove"; key: string }
   | { type: "append"; key: string; field: "text" | "thinking" | "output"; text: string }
   | { type: "status"; status: ChatStatus }

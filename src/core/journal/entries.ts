@@ -36,6 +36,16 @@ export interface Bill {
   cost: number;
 }
 
+/** Running totals, stored with each bill so that opening a chat need not add up its whole history. */
+export interface Tally {
+  cost: number;
+  /** All input tokens, cached or not. */
+  input: number;
+  cacheRead: number;
+  /** When the server's cache of this chat expires, in milliseconds since 1970. 0 if it has none. */
+  warmUntil: number;
+}
+
 export type ImageType = "image/png" | "image/jpeg" | "image/gif" | "image/webp";
 
 export type Attachment =
@@ -59,12 +69,19 @@ export interface UserEntry {
   /** What the model got instead, when `text` alone would not fit the window. */
   sent?: string;
   attachments?: Attachment[];
+  /** The `queued` entry that this delivers. */
+  queued?: number;
 }
 
 export interface AssistantEntry {
   type: "assistant";
   content: ReplyBlock[];
+  /** The chat's model at the time. `bill` names the one that answered. */
+  model: string;
+  /** The last entry when the request was sent. */
+  after: number;
   bill: Bill;
+  tally: Tally;
   /** Our uncalibrated estimate of the request that `bill` counted. */
   estimate: number;
 }
@@ -72,10 +89,8 @@ export interface AssistantEntry {
 /** What a tool did, for the ledger. Paths are absolute. */
 export interface Facts {
   read?: string;
-  /** `before` is missing for a new file. */
-  changed?: { path: string; before?: BlobRef; after: BlobRef };
+  changed?: string;
   command?: { line: string; exitCode: number };
-  plan?: { text: string; approved: boolean };
   skill?: string;
   /** The name of the subagent's folder under `agents`. */
   agent?: string;
@@ -100,10 +115,12 @@ export interface ResultEntry {
 /** Text that Carryover, not the user, adds to the context. */
 export interface ContextEntry {
   type: "context";
-  source: "rules" | "scoped-rules" | "notes" | "skills" | "skill" | "mcp" | "hook" | "mode" | "reminder";
+  source: "rules" | "scoped-rules" | "notes" | "skills" | "skill" | "mcp" | "hook" | "mode" | "reminder" | "pin";
   text: string;
-  /** The rules files or the skill that the text holds. */
+  /** The rules files, skill or mode that the text holds. */
   names?: string[];
+  /** Part of what a chat starts with, which is sent ahead of the first prompt. */
+  opening?: true;
 }
 
 export type Trigger = "auto" | "manual" | "overflow" | "resume";
@@ -156,20 +173,31 @@ export interface CompactionReport {
   flagged: string[];
 }
 
-export interface CompactionEntry {
+/** What a compaction remembers, which the user may revise. */
+export interface Handover {
+  /** Without its decisions and open problems, which are in `added`. */
+  summary: string;
+  added: CarriedItem[];
+  retired: string[];
+  /** Every item still in force, from this summary and those that it replaced. */
+  carried: CarriedItem[];
+  /** The highest number ever given to a decision and to a problem. */
+  issued: { D: number; P: number };
+}
+
+export interface CompactionEntry extends Handover {
   type: "compaction";
   trigger: Trigger;
   focus?: string;
-  /** The first and last window items that `parts` replace. */
+  /** The range of entries that `parts` replace. `from` is 0 unless the start of the chat stays as it is. */
   from: number;
   through: number;
   /** The last entry that the summariser saw. */
   asOf: number;
-  /** Empty when the history was folded without a model; `failure` says why. */
-  summary: string;
+  /** Why the history was folded without a model. `summary` is then the previous one, if any. */
   failure?: string;
-  added: CarriedItem[];
-  retired: string[];
+  /** The skills in use, oldest first. */
+  skills: string[];
   parts: Part[];
   report: CompactionReport;
   tokensBefore: number;
@@ -181,12 +209,9 @@ export interface CompactionEntry {
 }
 
 /** The user's change to a compaction that is in force: an edited summary or a retired item. */
-export interface RevisionEntry {
+export interface RevisionEntry extends Handover {
   type: "revision";
   target: number;
-  summary: string;
-  added: CarriedItem[];
-  retired: string[];
   parts: Part[];
 }
 
@@ -218,6 +243,8 @@ export interface ChoiceEntry {
   mode?: PermissionMode;
 }
 
+export type SpendReason = "summary" | "warm" | "check" | "handoff" | "agent" | "discarded";
+
 export type EntryBody =
   | ChatEntry
   | UserEntry
@@ -232,21 +259,24 @@ export type EntryBody =
   | ChoiceEntry
   /** A message typed during a run. It is stored at once, and sent at the next step. */
   | { type: "queued"; text: string; attachments?: Attachment[] }
-  /** The queued message was taken back, or delivered by the `user` entry just before. */
+  /** The queued message was taken back. */
   | { type: "dequeued"; target: number }
   /** Voids one compaction. */
   | { type: "undo"; target: number }
   /** Voids everything from entry `to` up to here. */
   | { type: "rewind"; to: number }
-  /** The user put a file back as it was, outside any tool call. */
-  | { type: "restore"; path: string; content?: BlobRef }
+  /** A file was written by the agent, or put back by the user. A missing version means no file. */
+  | { type: "change"; path: string; before?: BlobRef; after?: BlobRef }
+  | { type: "plan"; text: string; approved: boolean }
+  /** A summary was begun, or ended with no compaction. */
+  | { type: "summarising"; state: "begun" | "ended" }
   | { type: "pin"; target: number; pinned: boolean }
   /** Thinking, or images, up to this entry are no longer sent. */
   | { type: "shed"; what: "thinking" | "images"; through: number }
-  /** The most input that the server turned out to take for this model. */
-  | { type: "limit"; model: string; tokens: number }
+  /** The context size that the server turned out to have, and its count of a request that we put at `estimate`. */
+  | { type: "limit"; model: string; tokens: number; count?: { counted: number; estimate: number } }
   /** A request that produced no `assistant` entry. */
-  | { type: "spend"; reason: "summary" | "warm" | "check" | "handoff" | "agent" | "discarded"; bill: Bill };
+  | { type: "spend"; reason: SpendReason; bill: Bill; tally: Tally };
 
 /** `id` grows by one a line; `at` is in milliseconds since 1970. */
 export type Entry<Body extends EntryBody = EntryBody> = { id: number; at: number } & Body;

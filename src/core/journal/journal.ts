@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { t } from "@vscode/l10n";
 import { messageOf, PlainError } from "../errors";
 import { Blobs } from "./blobs";
-import type { Entry, EntryBody } from "./entries";
+import type { Entry, EntryBody, EntryOf } from "./entries";
 
 export const JOURNAL_FILE = "journal.jsonl";
 
@@ -96,6 +96,20 @@ export class Journal {
       this.damaged.add(line.offset);
       return undefined;
     }
+  }
+
+  /** The readable entries of these types, newest first. */
+  *latest<Type extends Line["type"]>(...types: Type[]): Generator<EntryOf<Type>> {
+    for (let at = this.lines.length - 1; at >= 0; at--) {
+      const line = this.lines[at] as Line;
+      const entry = types.includes(line.type as Type) && this.read(line);
+      if (entry) yield entry as EntryOf<Type>;
+    }
+  }
+
+  /** The readable entries of these types, oldest first. */
+  all<Type extends Line["type"]>(...types: Type[]): EntryOf<Type>[] {
+    return [...this.latest(...types)].reverse();
   }
 
   *entries(): Generator<Entry> {
