@@ -1,0 +1,93 @@
+import type { Nodes, RootContent } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+import { lineEnd, lineStart, splitLines } from "./lines";
+import { kindOfHeading } from "./section-names";
+
+/** A heading, a note, or Markdown that is neither. It covers whole lines, without the last line ending. */
+export interface Block {
+  type: "heading" | "item" | "paragraph" | "code" | "hidden";
+  start: number;
+  end: number;
+  /** Its own words, without marker, checkbox, indentation or nested items. */
+  text: string;
+  /** Where they stand, counted from `start`. */
+  textFrom: number;
+  textTo: number;
+  /** Of a heading. */
+  depth?: number;
+  /** What comes before an item's checkbox or words, such as "  1. ". */
+  prefix: string;
+  /** Missing without a checkbox. */
+  done?: boolean;
+  children: Block[];
+}
+
+/** Only the block structure matters, and skipping the rest takes a third off the time. */
+const SKIPPED = [
+  ...["attention", "autolink", "characterEscape", "characterReference", "codeText", "definition"],
+  ...["hardBreakEscape", "htmlText", "labelEnd", "labelStartImage", "labelStartLink"],
+];
+const LABEL_DEPTH = 6;
+/** Items nested deeper than this count as part of their parent. */
+const MOST_LEVELS = 20;
+
+/** The top-level blocks of `text` between two line starts. A list gives one block an item. */
+export function readBlocks(text: string, from: number, to: number): Block[] {
+  // The added line keeps the parser from dropping a zero-width space at the start, which would move every offset.
+  const root = fromMarkdown(`\n${text.slice(from, to)}`, { extensions: [{ disable: { null: SKIPPED } }] });
+  const startOf = (node: Nodes) => from - 1 + (node.position?.start.offset ?? 0);
+  const endOf = (node: Nodes) => {
+    let end = from - 1 + (node.position?.end.offset ?? 0);
+    while (end > startOf(node) + 1 && /[ \t\r\n]/.test(text.charAt(end - 1))) end--;
+    return end;
+  };
+
+  function block(type: Block["type"], node: Nodes, textStart = startOf(node), textEnd = endOf(node)): Block {
+    const start = lineStart(text, startOf(node));
+    const words = text.slice(textStart, textEnd);
+    const [textFrom, textTo] = [textStart - start, textEnd - start];
+    return { type, start, end: lineEnd(text, endOf(node)), text: words, textFrom, textTo, prefix: "", children: [] };
+  }
+
+  function item(node: Extract<Nodes, { type: "listItem" }>, level: number): Block {
+    const firstLineEnd = lineEnd(text, startOf(node));
+    const nested = node.children.filter((child) => child.type === "list" && startOf(child) > firstLineEnd);
+    const own = node.children.slice(0, nested[0] && node.children.indexOf(nested[0]));
+    const [marker = ""] = /^\s*(\d+[.)]|[-+*])[ \t]*/.exec(text.slice(startOf(node), firstLineEnd)) ?? [];
+    const markerEnd = startOf(node) + marker.length;
+    const [box = "", tick] = /^\[([ xX])\](?:[ \t]+|$)/.exec(text.slice(markerEnd, firstLineEnd)) ?? [];
+    const textStart = markerEnd + box.length;
+    const last = own.at(-1);
+    const found = block("item", node, textStart, Math.max(textStart, last ? endOf(last) : 0));
+    const prefix = text.slice(found.start, markerEnd);
+    const indentation = new RegExp(`^[ \\t]{0,${prefix.length}}`);
+    return {
+      ...found,
+      text: splitLines(found.text)
+        .map((line) => line.replace(indentation, ""))
+        .join("\n")
+        .trim(),
+      prefix,
+      done: tick === undefined ? undefined : tick !== " ",
+      children: level < MOST_LEVELS ? nested.flatMap((list) => read(list, level + 1)) : [],
+    };
+  }
+
+  function read(node: RootContent, level: number): Block[] {
+    if (node.type === "list") return node.children.map((child) => item(child, level));
+    if (node.type === "heading") {
+      const [first, last] = [node.children[0], node.children.at(-1)];
+      const title = first && last ? block("heading", node, startOf(first), endOf(last)) : undefined;
+      return [{ ...(title ?? { ...block("heading", node), text: "" }), depth: node.depth }];
+    }
+    if (node.type === "code") return [block("code", node)];
+    if (node.type !== "paragraph" && node.type !== "blockquote") return [block("hidden", node)];
+    const paragraph = block("paragraph", node);
+    // "**Decisions**" or "Next steps:" on a line of its own is a heading to whoever typed it.
+    if (/^(\*\*.*\*\*|.*[:：]|#.*|【.*】|■.*)$/.test(paragraph.text) && kindOfHeading(paragraph.text))
+      return [{ ...paragraph, type: "heading", depth: LABEL_DEPTH }];
+    return [{ ...paragraph, text: splitLines(paragraph.text).join("\n") }];
+  }
+
+  return root.children.flatMap((node) => read(node, 0));
+}

@@ -1,0 +1,147 @@
+import type { Block } from "./blocks";
+import { endingOf, lineEnd, lineStart, nextLine, splitLines } from "./lines";
+import { depthOf, type Outline, type Section, sectionOfKind } from "./outline";
+import { HEADINGS, type SectionKind } from "./section-names";
+
+/** Every change is a replacement of one stretch of the file, so that no other byte can change. */
+export interface Edit {
+  from: number;
+  to: number;
+  insert: string;
+}
+
+/** Where a note goes: at the end of a section, which is created if need be, or beside or inside another note. */
+export type Place = { kind: SectionKind } | { section: Section } | { before: Block } | { inside: Block };
+
+/** A note on its way into the file. `body` is its lines without the marker and its indentation. */
+interface Draft {
+  body: string;
+  /** Gets a checkbox where its neighbours have one. */
+  adapts?: boolean;
+}
+
+const MARKER = /^(?:[-+*]|\d{1,9}[.)])[ \t]+/;
+const BOX = /^\[[ xX]\][ \t]+/;
+
+/** Words as a person or a model typed them, less any marker and checkbox of their own. */
+export const wordsOf = (typed: string): string => typed.trim().replace(MARKER, "").replace(BOX, "");
+
+/** The edits must not overlap. */
+export function applyEdits(text: string, edits: Edit[]): string {
+  let [result, at] = ["", 0];
+  for (const { from, to, insert } of edits.toSorted((a, b) => a.from - b.from || a.to - b.to)) {
+    result += text.slice(at, from) + insert;
+    at = Math.max(at, to);
+  }
+  return result + text.slice(at);
+}
+
+export function addNote(outline: Outline, place: Place, typed: string): Edit {
+  const body = typed.trim().replace(MARKER, "");
+  return insert(outline, place, { body, adapts: !BOX.test(body) });
+}
+
+export function rewordNote({ text }: Outline, note: Block, words: string): Edit {
+  const from = note.start + note.textFrom;
+  const gap = note.type === "item" && !/[ \t]/.test(text.charAt(from - 1)) ? " " : "";
+  return { from, to: note.start + note.textTo, insert: gap + indented(words, indentUnder(note.prefix), text) };
+}
+
+/** A note without a checkbox gets one, and `remark` is added to its words. */
+export function tickNote(outline: Outline, note: Block, done: boolean, remark = ""): Edit[] {
+  const { text } = outline;
+  const box = done ? "[x]" : "[ ]";
+  const tail = remark && ` — ${remark}`;
+  if (note.type !== "item") {
+    const item = `- ${box} ${indented(note.text + tail, "  ", text)}`;
+    return [{ from: note.start, to: note.start + note.textTo, insert: item }];
+  }
+  const at = note.start + note.prefix.length;
+  const end = note.start + note.textTo;
+  const edits = [{ from: end, to: end, insert: indented(tail, indentUnder(note.prefix), text) }];
+  if (note.done === undefined)
+    edits.unshift({ from: at, to: at, insert: `${/\s$/.test(note.prefix) ? "" : " "}${box} ` });
+  else if (note.done !== done) edits.unshift({ from: at, to: at + box.length, insert: box });
+  return edits;
+}
+
+/** Takes the nested notes with it, and one of the blank lines if it stood between two. */
+export function removeNote({ text }: Outline, note: Block): Edit {
+  const to = nextLine(text, note.end);
+  const above = note.start - (text.endsWith("\r\n", note.start) ? 2 : 1);
+  const blankAbove = above < 0 || text.slice(lineStart(text, above), above).trim() === "";
+  return { from: note.start, to: blankAbove && lineAt(text, to).trim() === "" ? nextLine(text, to) : to, insert: "" };
+}
+
+/** Nested notes and ticks move too. `place` must lie outside the note. */
+export function moveNote(outline: Outline, note: Block, place: Place): Edit[] {
+  const indentation = new RegExp(`^[ \\t]{0,${note.prefix.length}}`);
+  const lines = splitLines(outline.text.slice(note.start + note.prefix.length, note.end));
+  const added = insert(outline, place, { body: lines.map((line) => line.replace(indentation, "")).join("\n") });
+  // It is there already.
+  if (added.from >= note.start && added.from <= note.end) return [];
+  const removed = removeNote(outline, note);
+  return [added, removed];
+}
+
+function insert(outline: Outline, place: Place, draft: Draft): Edit {
+  const { text } = outline;
+  const ending = endingOf(text);
+  const item = (prefix: string, boxed: boolean) =>
+    prefix + (boxed && draft.adapts ? "[ ] " : "") + indented(draft.body, indentUnder(prefix), text);
+  const after = (offset: number, lines: string): Edit => {
+    // Without a blank line, words that follow would become part of the new note.
+    const runsOn = !/^\s*($|#|[-+*]\s|\d+[.)]\s)/.test(lineAt(text, nextLine(text, offset)));
+    return { from: offset, to: offset, insert: ending + lines + (runsOn ? ending : "") };
+  };
+
+  if ("before" in place) {
+    const { start, type, prefix, done } = place.before;
+    const lines = type === "item" ? item(spaced(prefix), done !== undefined) : item("- ", false) + ending;
+    return { from: start, to: start, insert: lines + ending };
+  }
+  if ("inside" in place) {
+    const { children, end, prefix, done } = place.inside;
+    const last = children.at(-1);
+    if (last) return after(last.end, item(following(last.prefix), last.done !== undefined));
+    return after(end, item(`${indentUnder(prefix)}- `, done !== undefined));
+  }
+
+  const section = "kind" in place ? sectionOfKind(outline, place.kind) : place.section;
+  const kind = "kind" in place ? place.kind : section?.kind;
+  const last = section?.notes.findLast((note) => note.type === "item");
+  // Under problems and decisions, a tick only marks one as resolved.
+  if (last)
+    return after(
+      last.end,
+      item(following(last.prefix), kind === "next" ? last.done !== undefined : !kind && last.done !== undefined),
+    );
+  const first = item("- ", kind === "next");
+  const anchor = section?.notes.at(-1) ?? section?.heading;
+  if (anchor) return after(anchor.end, ending + first);
+
+  const title = text.trim() === "" ? `# Notes${ending}${ending}` : "";
+  const heading = kind ? `${newHeading(outline, kind)}${ending}${ending}` : "";
+  const endings = splitLines(text.slice(text.trimEnd().length)).length - 1;
+  const gap = title ? "" : ending.repeat(Math.max(0, 2 - endings));
+  return { from: text.length, to: text.length, insert: gap + title + heading + first + ending };
+}
+
+/** At the level and in the language of the sections that the file has. */
+function newHeading(outline: Outline, kind: SectionKind): string {
+  const model = outline.sections.findLast((section) => section.kind && section.sections.length === 0);
+  const japanese = /[\p{sc=Han}\p{sc=Hiragana}]/u.test(model?.heading?.text ?? "");
+  const depth = model && depthOf(model) < 6 ? depthOf(model) : 2;
+  return `${"#".repeat(depth)} ${HEADINGS[kind][japanese ? "ja" : "en"]}`;
+}
+
+const lineAt = (text: string, start: number): string => text.slice(start, lineEnd(text, start));
+const spaced = (prefix: string): string => (/\s$/.test(prefix) ? prefix : `${prefix} `);
+const following = (prefix: string): string => spaced(prefix).replace(/\d+/, (number) => String(Number(number) + 1));
+const indentUnder = (prefix: string): string => prefix && spaced(prefix).replace(/[^\t]/g, " ");
+
+/** Later lines are indented, so that a heading or a list in them stays inside the note. */
+const indented = (words: string, indentation: string, file: string): string =>
+  splitLines(words)
+    .map((line, index) => (index > 0 && line ? indentation + line : line))
+    .join(endingOf(file));

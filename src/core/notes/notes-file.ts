@@ -1,0 +1,149 @@
+import { mkdir, readFile, stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { t } from "@vscode/l10n";
+import { codeOf, PlainError } from "../errors";
+import { FileChangedError, type Workspace } from "../workspace/workspace";
+import { type Outline, outlineOf } from "./outline";
+import { parseNotes } from "./parse";
+
+export interface Change {
+  path: string;
+  /** Missing when the change created the file. */
+  before?: string;
+  after: string;
+}
+
+/** What all chats and the tree in one process share about a file. */
+interface Shared {
+  outline?: Outline;
+  writes: Promise<unknown>;
+  history: Change[];
+}
+
+const shared = new Map<string, Shared>();
+const UNDO_STEPS = 20;
+const WRITE_ATTEMPTS = 20;
+/** A lock whose owner died is taken over after `stale`, well within the time spent retrying. */
+const LOCK = {
+  realpath: false,
+  stale: 5000,
+  retries: { retries: 400, minTimeout: 5, maxTimeout: 50, randomize: true },
+};
+
+/** A notes file, as its open buffer or else the disk has it. */
+export class NotesFile {
+  readonly path: string;
+  readonly label: string;
+  readonly #shared: Shared;
+
+  /** Notes are written without approval and a repository can set their path, so it is checked here. */
+  constructor(
+    readonly workspace: Workspace,
+    setting: string,
+    root = workspace.root,
+  ) {
+    this.path = workspace.resolve(resolve(root, setting));
+    this.label = workspace.label(this.path);
+    if (!workspace.contains(this.path))
+      throw new PlainError(
+        t('The notes path "{0}" leads outside the workspace. Change the notesPath setting.', setting),
+      );
+    if (!/\.(md|markdown)$/i.test(this.path))
+      throw new PlainError(t('The notes path "{0}" is not a Markdown file. Change the notesPath setting.', setting));
+    if (workspace.ignored(this.path))
+      throw new PlainError(t('The notes path "{0}" is on the ignore list. Change the notesPath setting.', setting));
+    this.#shared = shared.get(this.path) ?? { writes: Promise.resolve(), history: [] };
+    shared.set(this.path, this.#shared);
+  }
+
+  get canUndo(): boolean {
+    return this.#shared.history.length > 0;
+  }
+
+  read(): Promise<string | undefined> {
+    return this.workspace.readText(this.path);
+  }
+
+  /** Whether the file has been as it is now since `time`, with no unsaved typing on top. */
+  async savedBefore(time: number): Promise<boolean> {
+    const saved = await stat(this.path).catch(() => undefined);
+    if (!saved || Math.floor(saved.mtimeMs) > time) return false;
+    const buffer = this.workspace.editor?.bufferText(this.path);
+    return buffer === undefined || buffer === new TextDecoder().decode(await readFile(this.path));
+  }
+
+  async outline(text: string): Promise<Outline> {
+    const known = this.#shared.outline;
+    const outline = known?.text === text ? known : outlineOf(await parseNotes(text, known));
+    this.#shared.outline = outline;
+    return outline;
+  }
+
+  /** Gives undefined if nothing changed. `change` is called again whenever someone else wrote first. */
+  update(change: (outline: Outline) => string | Promise<string>): Promise<Change | undefined> {
+    return this.#write(async (before) => {
+      const after = await change(await this.outline(before ?? ""));
+      if (after === (before ?? "")) return undefined;
+      await this.workspace.change(this.path, before, after);
+      const made = { path: this.path, before, after };
+      this.#shared.history = [...this.#shared.history.slice(1 - UNDO_STEPS), made];
+      return made;
+    });
+  }
+
+  /** Takes back the last change made through this class, and keeps what was written since. */
+  undo(): Promise<void> {
+    return this.#write(async (now) => {
+      const last = this.#shared.history.at(-1);
+      if (!last) return;
+      const restored = now === last.after ? last.before : await withoutChange(now ?? "", last);
+      if (restored !== false) await this.workspace.change(this.path, now, restored);
+      this.#shared.history.pop();
+      if (restored === false)
+        throw new PlainError(
+          t("That change cannot be undone, because its lines in {0} were edited since.", this.label),
+        );
+    });
+  }
+
+  /** Writers in this process queue, other processes wait for the lock, and a person's save causes another attempt. */
+  #write<Result>(attempt: (text: string | undefined) => Promise<Result>): Promise<Result> {
+    const result = this.#shared.writes.then(async () => {
+      const release = await this.#lock();
+      try {
+        for (let left = WRITE_ATTEMPTS; ; left--) {
+          try {
+            return await attempt(await this.read());
+          } catch (error) {
+            if (!(error instanceof FileChangedError) || left === 1) throw error;
+          }
+        }
+      } finally {
+        await release().catch(() => {});
+      }
+    });
+    this.#shared.writes = result.catch(() => {});
+    return result;
+  }
+
+  async #lock(): Promise<() => Promise<void>> {
+    const { lock } = await import("proper-lockfile");
+    await mkdir(dirname(this.path), { recursive: true });
+    // If the lock is lost, `Workspace.change` still refuses to write over a change.
+    const options = { ...LOCK, onCompromised() {} };
+    try {
+      // The library would retry any failure, a read-only folder included.
+      return await lock(this.path, { ...options, retries: 0 }).catch((error) =>
+        codeOf(error) === "ELOCKED" ? lock(this.path, options) : Promise.reject(error),
+      );
+    } catch (error) {
+      throw new PlainError(t("{0} cannot be written ({1}).", this.label, codeOf(error) ?? String(error)));
+    }
+  }
+}
+
+async function withoutChange(text: string, { before = "", after }: Change): Promise<string | false> {
+  const { applyPatch, structuredPatch } = await import("diff");
+  const patch = structuredPatch("", "", after, before, "", "", { context: 2, maxEditLength: 2000 });
+  return patch ? applyPatch(text, patch, { fuzzFactor: 2 }) : false;
+}
