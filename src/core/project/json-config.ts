@@ -1,0 +1,52 @@
+import { t } from "@vscode/l10n";
+import type { JSONPath, ParseError } from "jsonc-parser";
+import type * as z from "zod/mini";
+import { type Complain, lineAt } from "./project-files";
+
+/** A JSON file that is read piece by piece, so that one bad entry does not spoil the others. */
+export interface JsonConfig {
+  /** The value at `path`. Undefined if there is none, or, with a complaint, if it does not fit. */
+  get<Value>(path: JSONPath, schema: z.ZodMiniType<Value>): Value | undefined;
+  complain(path: JSONPath, problem: string): void;
+}
+
+/** Comments and trailing commas are allowed. Undefined, with a complaint, on a syntax error. */
+export async function parseJsonConfig(text: string, complain: Complain): Promise<JsonConfig | undefined> {
+  const { parseTree, findNodeAtLocation, getNodeValue, printParseErrorCode } = await import("jsonc-parser");
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [error] = errors;
+  if (error) {
+    const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
+    complain(lineAt(text, error.offset), t("This is not valid JSON: {0}.", words.toLowerCase()));
+    return undefined;
+  }
+  if (!tree) return undefined;
+  if (tree.type !== "object") {
+    complain(lineAt(text, tree.offset), t("The file must hold a JSON object."));
+    return undefined;
+  }
+  const offsetOf = (path: JSONPath): number =>
+    findNodeAtLocation(tree, [...path])?.offset ?? offsetOf(path.slice(0, -1));
+  const complainAt = (path: JSONPath, problem: string) => complain(lineAt(text, offsetOf(path)), problem);
+  return {
+    complain: complainAt,
+    get(path, schema) {
+      const node = findNodeAtLocation(tree, [...path]);
+      if (!node) return undefined;
+      const { data, error } = schema.safeParse(getNodeValue(node));
+      const [issue] = error?.issues ?? [];
+      if (issue) {
+        const at = [...path, ...(issue.path as JSONPath)];
+        complainAt(at, describe(issue, at.join(".")));
+      }
+      return data;
+    },
+  };
+}
+
+function describe(issue: z.core.$ZodIssue, field: string): string {
+  if (issue.code === "invalid_value") return t("{0} must be one of: {1}.", field, issue.values.join(", "));
+  if (issue.code !== "invalid_type") return t("{0} does not have a usable value.", field);
+  return t("{0} must be a JSON {1}.", field, issue.expected === "record" ? "object" : issue.expected);
+}

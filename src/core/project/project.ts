@@ -1,0 +1,101 @@
+import type { Host } from "../chat/host";
+import type { Tool } from "../tools/tool";
+import { Consent } from "./consent";
+import { type ChatIdentity, Hooks } from "./hooks";
+import { McpServers } from "./mcp-servers";
+import { mcpTool } from "./mcp-tool";
+import { ProjectFiles } from "./project-files";
+import { type RuleSet, Rules } from "./rules";
+import { renderSkill } from "./skill-body";
+import { skillTool } from "./skill-tool";
+import { Skills } from "./skills";
+
+type Trigger = "manual" | "auto";
+
+/** What a repository brings to one chat: rules, skills, hooks and MCP servers. A fault in a file is only a warning. */
+export class Project {
+  /** The same two whatever the project holds. */
+  readonly tools: Tool[];
+  private readonly ruleFiles: Rules;
+  private readonly skillFiles: Skills;
+  private readonly hooks: Hooks;
+  private readonly servers: McpServers;
+
+  /** `warn` is called once for each text. */
+  constructor(
+    private readonly host: Host,
+    private readonly chat: ChatIdentity,
+    warn: (text: string) => void,
+  ) {
+    const warned = new Set<string>();
+    const files = new ProjectFiles(host.workspace, (text) => {
+      if (!warned.has(text)) warn(text);
+      warned.add(text);
+    });
+    const consent = new Consent(host, files.warn);
+    this.ruleFiles = new Rules(files);
+    this.skillFiles = new Skills(files);
+    this.hooks = new Hooks(host, chat, files, consent);
+    this.servers = new McpServers(host, files, consent);
+    this.tools = [skillTool(this.skillFiles, chat.id), mcpTool(this.servers)];
+  }
+
+  /** Root and unscoped rules, fresh from disk. */
+  rules(): Promise<RuleSet> {
+    return this.ruleFiles.always();
+  }
+
+  /** The nested and path-scoped rules for a file that was read. `loaded` has the names of all rules in the window. */
+  scopedRules(path: string, loaded: ReadonlySet<string>): Promise<RuleSet | undefined> {
+    return this.ruleFiles.scopedTo(path, loaded);
+  }
+
+  /** Those that the user can call by slash command. */
+  async skills(): Promise<{ name: string; description: string; hint?: string }[]> {
+    const skills = (await this.skillFiles.all()).filter((skill) => skill.forUser);
+    return skills.map(({ name, description, hint }) => ({ name, description, hint }));
+  }
+
+  skillCatalogue(): Promise<string> {
+    return this.skillFiles.catalogue();
+  }
+
+  async skillBody(name: string, args = ""): Promise<string | undefined> {
+    const skill = await this.skillFiles.named(name);
+    return skill && renderSkill(skill, args, this.chat.id, this.host.workspace);
+  }
+
+  /** Starts the approved servers, and waits a few seconds at most for them. */
+  mcpCatalogue(signal: AbortSignal): Promise<string> {
+    return this.servers.catalogue(signal);
+  }
+
+  mcpCommand(argument: string, signal: AbortSignal): Promise<{ text: string; changed: boolean }> {
+    return this.servers.command(argument, signal);
+  }
+
+  /** The message of the hooks that block the compaction, if any do. */
+  async preCompact(trigger: Trigger, focus: string | undefined, signal: AbortSignal): Promise<string | undefined> {
+    const results = await this.hooks.run(
+      "PreCompact",
+      trigger,
+      { trigger, custom_instructions: focus || null },
+      signal,
+    );
+    return results.flatMap(({ block }) => block ?? []).join("\n") || undefined;
+  }
+
+  async postCompact(trigger: Trigger, summary: string, signal: AbortSignal): Promise<void> {
+    await this.hooks.run("PostCompact", trigger, { trigger, compact_summary: summary }, signal);
+  }
+
+  /** What the hooks have for the new window. */
+  async sessionStart(source: "startup" | "resume" | "clear" | "compact", signal: AbortSignal): Promise<string> {
+    const results = await this.hooks.run("SessionStart", source, { source }, signal);
+    return results.flatMap(({ context }) => context || []).join("\n\n");
+  }
+
+  close(): Promise<void> {
+    return this.servers.close();
+  }
+}

@@ -1,0 +1,28 @@
+import * as z from "zod/mini";
+import { PlainError } from "../errors";
+import { defineTool, type Tool } from "../tools/tool";
+import { renderSkill } from "./skill-body";
+import type { Skills } from "./skills";
+
+export const skillTool = (skills: Skills, chatId: string): Tool =>
+  defineTool({
+    name: "skill",
+    description: "Load a listed skill.",
+    input: z.object({ name: z.string(), args: z.optional(z.string()) }),
+    parallel: true,
+    target: ({ name }) => name,
+    async prepare({ name, args = "" }, { workspace }) {
+      const skill = await skills.named(name.replace(/^\//, ""));
+      if (!skill)
+        throw new PlainError(`There is no skill "${name}". ${(await skills.catalogue()) || "There are none."}`);
+      if (!skill.forModel) throw new PlainError(`Only the user can start this skill, with /${skill.name}.`);
+      return {
+        access: { kind: "none" },
+        run: async () => ({
+          text: renderSkill(skill, args, chatId, workspace),
+          keep: true,
+          facts: { skill: skill.name },
+        }),
+      };
+    },
+  });
