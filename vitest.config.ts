@@ -1,5 +1,12 @@
 import { defineConfig } from "vitest/config";
 
-export default defineConfig({
-  test: { include: ["test/**/*.test.{ts,tsx}"], testTimeout: 60_000, hookTimeout: 60_000 },
-});
+/** These need a real llama-server, and run only through `npm run test:llama`. */
+const LLAMA = "test/llama/**/*.test.ts";
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    include: mode === "llama" ? [LLAMA] : ["test/**/*.test.{ts,tsx}", `!${LLAMA}`],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+}));

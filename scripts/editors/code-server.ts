@@ -32,7 +32,17 @@ export function ensureCodeServer(): [program: string, ...args: string[]] {
     }
     console.log(`Installing ${PACKAGE} in ${PREFIX}`);
     rmSync(PREFIX, { recursive: true, force: true });
-    const args = ["create", "--yes", "--quiet", "--prefix", PREFIX, "--override-channels", "-c", "conda-forge", PACKAGE];
+    const args = [
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      PREFIX,
+      "--override-channels",
+      "-c",
+      "conda-forge",
+      PACKAGE,
+    ];
     execFileSync(conda, args, { stdio: "inherit" });
   }
   return [join(PREFIX, "bin/node"), entry];
