@@ -113,8 +113,8 @@ function supervise(child: ChildProcess, failure: (error: unknown) => Error): She
     async stop() {
       if (!alive || pid === undefined) return;
       await endProcessTree(pid);
-      await exited;
-      watchLeftovers();
+      // One that runs as another user may have survived.
+      if (await settlesWithin(exited, 2 * DRAIN_MS)) watchLeftovers();
     },
   };
 }
@@ -141,6 +141,9 @@ function startFailure(error: unknown, shell: string, cwd: string): string {
   return t("The shell {0} could not run the command: {1}", shell, messageOf(error));
 }
 
+/** The exit code that `timeout` gives. */
+export const TIMED_OUT = 124;
+
 /** Runs a command to its end. A time-out or `signal` ends its process tree; `signal` then rejects. */
 export async function runShell(
   command: string,
@@ -153,7 +156,12 @@ export async function runShell(
   const inTime = await settlesWithin(shell.exited, timeoutMs, signal);
   if (!inTime) await shell.stop();
   signal?.throwIfAborted();
-  return { exitCode: await shell.exited, stdout: stdout.take(), stderr: stderr.take(), timedOut: !inTime };
+  return {
+    exitCode: inTime ? await shell.exited : TIMED_OUT,
+    stdout: stdout.take(),
+    stderr: stderr.take(),
+    timedOut: !inTime,
+  };
 }
 
 /** The longest delay that a timer takes. */

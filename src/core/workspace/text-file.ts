@@ -35,6 +35,8 @@ export function decode(bytes: Buffer, label: string): string {
   return decoder.decode(bytes);
 }
 
+export const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
+
 /** The bytes of a file that held `before` as `bytes`, once it holds `after`. */
 export function encodeChange(bytes: Buffer, before: string, after: string, label: string): Buffer {
   const bom = bytes.subarray(0, bytes.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0);

@@ -10,7 +10,7 @@ import { explained, FileChangedError } from "./file-errors";
 import { realPath } from "./real-path";
 import { replaceFile } from "./replace-file";
 import { defaultShell } from "./shell-kind";
-import { asciiChange, checkSize, decode, encodeChange, readBytes } from "./text-file";
+import { asciiChange, checkSize, decode, encodeChange, readBytes, withLf } from "./text-file";
 
 export { FileChangedError };
 
@@ -81,6 +81,14 @@ export class Workspace {
     }
     const bytes = explained(label, () => readBytes(file, label));
     return bytes && decode(bytes, label);
+  }
+
+  /** Whether the file's open buffer differs from the disk in more than line endings, which editors make uniform. */
+  unsaved(path: string): boolean {
+    const buffer = this.editor?.bufferText(path);
+    const label = this.label(path);
+    const bytes = buffer === undefined ? undefined : explained(label, () => readBytes(path, label));
+    return buffer !== undefined && bytes !== undefined && withLf(decode(bytes, label)) !== withLf(buffer);
   }
 
   /** Undefined stands for no file. Throws FileChangedError if the file no longer holds `before`. */

@@ -1,0 +1,39 @@
+import * as z from "zod/mini";
+import { PlainError } from "../errors";
+import type { Jobs } from "../workspace/jobs";
+import { settlesWithin } from "../workspace/shell";
+import { commandOutput } from "./command-output";
+import { defineTool } from "./tool";
+
+const MOST_WAIT_SECONDS = 1800;
+
+export const jobTool = (jobs: Jobs) =>
+  defineTool({
+    name: "job",
+    description: "Read a background job's new output, optionally waiting for its end, or stop it.",
+    input: z.object({ id: z.number(), wait_seconds: z.optional(z.number()), stop: z.optional(z.boolean()) }),
+    target: ({ id, stop }) => `${stop ? "stop " : ""}${id}`,
+    async prepare({ id, wait_seconds: wait = 0, stop }, { signal, progress }) {
+      const job = jobs.get(id);
+      if (!job) {
+        const running = jobs.running().map((other) => other.id);
+        throw new PlainError(
+          `There is no job ${id}; jobs end when a chat closes. Running: ${running.join(", ") || "none"}.`,
+        );
+      }
+      const { process } = job;
+      return {
+        access: { kind: "none" },
+        async run() {
+          const stopping = stop && process.alive();
+          if (stopping) await process.stop();
+          else if (wait > 0)
+            await job.showing(progress, settlesWithin(process.gone, Math.min(wait, MOST_WAIT_SECONDS) * 1000, signal));
+          if (process.alive()) return commandOutput(job, "still running");
+          if (stopping) return commandOutput(job, "stopped");
+          const exitCode = await process.exited;
+          return { ...commandOutput(job, `exit ${exitCode}`), facts: { command: { line: job.line, exitCode } } };
+        },
+      };
+    },
+  });

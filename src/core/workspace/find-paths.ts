@@ -1,0 +1,67 @@
+import { filesUnder } from "./ripgrep";
+import type { Workspace } from "./workspace";
+
+const MOST_RESULTS = 30;
+/** Fuzzy ranking costs far more a path than a regular expression, so it gets only this many of the likeliest. */
+const MOST_RANKED = 300;
+const MOST_QUERY_CHARACTERS = 200;
+/** One listing serves the keystrokes of one mention. */
+const LISTING_LIFE_MS = 3000;
+
+/** Fuzzy search over the workspace's paths, for @-mentions. */
+export class PathFinder {
+  private listing?: Promise<{ files: string[] }>;
+
+  constructor(private readonly workspace: Workspace) {}
+
+  /** Labels, best first. Those of folders end in "/". */
+  async find(query: string): Promise<string[]> {
+    const wanted = query.replaceAll("\\", "/").replace(/^\.\/|\s/g, "");
+    if (wanted.length > MOST_QUERY_CHARACTERS) return [];
+    const [{ files }, { go }] = await Promise.all([this.list(), import("fuzzysort")]);
+    const likely = likeliest(files, wanted);
+    const ranked = wanted ? go(wanted, likely, { limit: 0, threshold: 0 }).map(({ target }) => target) : likely;
+    const found: string[] = [];
+    for (const path of ranked) if (!this.workspace.ignored(path) && found.push(path) === MOST_RESULTS) break;
+    return found;
+  }
+
+  private list(): Promise<{ files: string[] }> {
+    this.listing ??= filesUnder(this.workspace, this.workspace.roots).finally(() => {
+      setTimeout(() => {
+        this.listing = undefined;
+      }, LISTING_LIFE_MS).unref();
+    });
+    return this.listing;
+  }
+}
+
+/** Files and folders that hold the query's characters in order: first those that hold it whole, and the shortest. */
+function likeliest(files: string[], query: string): string[] {
+  const characters = query.split("").map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  // Each step can match in one way only, so a miss does not backtrack far.
+  const inOrder = new RegExp(`^${characters.map((character) => `[^${character}]*${character}`).join("")}`, "i");
+  const whole = new RegExp(characters.join(""), "i");
+  const inName = new RegExp(`${characters.join("")}[^/]*/?$`, "i");
+  const tiers: string[][][] = [[], [], []];
+  const place = (path: string) => {
+    const tier = tiers[!whole.test(path) ? 2 : !query || inName.test(path) ? 0 : 1] ?? [];
+    const sameLength = tier[path.length] ?? [];
+    tier[path.length] = sameLength;
+    if (sameLength.length < MOST_RANKED) sameLength.push(path);
+  };
+
+  const folders = new Set<string>();
+  for (const file of files) {
+    if (!inOrder.test(file)) continue;
+    place(file);
+    for (let folder = parentOf(file); folder && !folders.has(folder); folder = parentOf(folder)) {
+      folders.add(folder);
+      if (inOrder.test(folder) && !folder.endsWith("../")) place(folder);
+    }
+  }
+  return tiers.flat(2).slice(0, MOST_RANKED);
+}
+
+const parentOf = (path: string): string =>
+  path.length < 2 ? "" : path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);
