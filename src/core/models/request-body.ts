@@ -1,0 +1,62 @@
+import type { ModelRequest, RequestBlock } from "./port";
+
+const MOST_BREAKPOINTS = 4;
+
+const COMMA = Buffer.from(",");
+const OPENING = {
+  user: Buffer.from('{"role":"user","content":['),
+  assistant: Buffer.from('{"role":"assistant","content":['),
+};
+const CLOSING = Buffer.from("]}");
+
+/** `JSON.stringify` escapes a surrogate only when it stands alone, and the API refuses those. */
+const json = (value: unknown): string =>
+  JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length === 2 ? found : "\ufffd"));
+
+/** A chat sends the same objects in every request, so each is serialised once. */
+const serialised = new WeakMap<object, Buffer>();
+
+function bytesOf(value: object): Buffer {
+  let bytes = serialised.get(value);
+  if (!bytes) {
+    bytes = Buffer.from(json(value));
+    serialised.set(value, bytes);
+  }
+  return bytes;
+}
+
+const takesMark = ({ type }: RequestBlock): boolean => type !== "thinking" && type !== "redacted_thinking";
+
+/** The exact body that is sent to /v1/messages. */
+export function requestJson(request: ModelRequest): Buffer {
+  const { model, system, tools, messages, maxTokens, effort, cache, serverSummary } = request;
+  const mark = cache && { type: "ephemeral", ttl: cache.lifetime === "1h" ? "1h" : undefined };
+  const marked = cache?.at.filter(takesMark).slice(-MOST_BREAKPOINTS) ?? [];
+  // A spare breakpoint keeps the tools and the system prompt cached across reductions and chats.
+  const systemMark = marked.length < MOST_BREAKPOINTS ? mark : undefined;
+  const head = json({
+    model: model.id,
+    max_tokens: maxTokens,
+    stream: maxTokens > 0,
+    thinking: model.thinking === "adaptive" ? { type: "adaptive", display: "summarized" } : undefined,
+    output_config: effort && model.efforts.includes(effort) ? { effort } : undefined,
+    compaction: serverSummary === undefined ? undefined : { type: "summarize", instructions: serverSummary },
+    system: system.trim() ? [{ type: "text", text: system, cache_control: systemMark }] : undefined,
+  });
+
+  const pieces: Buffer[] = [Buffer.from(head.slice(0, -1))];
+  if (tools.length > 0) pieces.push(Buffer.from(',"tools":'), bytesOf(tools));
+  pieces.push(Buffer.from(',"messages":['));
+  messages.forEach(({ role, content }, index) => {
+    if (index > 0) pieces.push(COMMA);
+    pieces.push(OPENING[role]);
+    content.forEach((block, at) => {
+      if (at > 0) pieces.push(COMMA);
+      if (!marked.includes(block)) pieces.push(bytesOf(block));
+      else pieces.push(bytesOf(block).subarray(0, -1), Buffer.from(`,"cache_control":${json(mark)}}`));
+    });
+    pieces.push(CLOSING);
+  });
+  pieces.push(CLOSING);
+  return Buffer.concat(pieces);
+}

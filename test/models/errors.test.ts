@@ -1,0 +1,120 @@
+import { expect, test } from "vitest";
+import { endpointOf } from "../../src/core/models/endpoint";
+import type { RequestMessage } from "../../src/core/models/port";
+import { httpError, OVERFLOW_WORDINGS, type OverflowWording, say, think, together } from "../support/fake-api";
+import { clientOf, connect, filler, KEY, serve, user } from "./fixture";
+
+test.each([
+  ["auth", httpError(401)],
+  ["billing", httpError(402)],
+  ["billing", httpError(400, "Your credit balance is too low to access the API.")],
+  ["billing", httpError(429, "Limit reached.", { code: "enforced_spend_limit_reached" })],
+  ["unavailable", httpError(403)],
+  ["unavailable", httpError(404, "model: claude-opus-5-6")],
+  ["retention", httpError(400, "This model requires 30-day data retention.")],
+  ["transient", httpError(408)],
+  ["transient", httpError(409)],
+  ["too-large", httpError(413)],
+  ["too-large", httpError(400, "messages.0.content.0: image exceeds 10 MB maximum")],
+  ["rate", httpError(429, "Too many tokens per minute: your prompt is too long for the rate limit.")],
+  ["transient", httpError(500)],
+  ["overflow", httpError(500, "prompt too long; exceeded max context length by 12 tokens")],
+  ["transient", httpError(504)],
+  ["overloaded", httpError(529)],
+  ["overloaded", httpError(529, "Try again.", { code: "compaction_unavailable" })],
+  ["invalid", httpError(400, "messages: text content blocks must be non-empty")],
+])("an error is classed as %s, after one attempt (%#)", async (kind, reply) => {
+  const { api, failure } = await connect({ steps: [reply] });
+  expect(await failure()).toMatchObject({ kind, message: expect.stringContaining(reply.error?.message ?? "?") });
+  expect(api.requests).toHaveLength(1);
+});
+
+test.each(Object.keys(OVERFLOW_WORDINGS) as OverflowWording[])(
+  "an overflow as %s words it gives its figures",
+  async (overflow) => {
+    const { api, failure } = await connect({ overflow, enforcedLimit: 8192 });
+    const { kind, details } = await failure({ messages: [user(filler(9000))], maxTokens: 500 });
+    const counted = api.requests[0]?.tokens ?? 0;
+    const full = { limit: 8192, counted, excess: counted - 8192 };
+    const withReply = { ...full, excess: full.excess + 500 };
+    const expected: Partial<Record<OverflowWording, object>> = {
+      anthropic: full,
+      "llama.cpp": full,
+      "input-plus-output": withReply,
+      openrouter: withReply,
+      ollama: { excess: full.excess },
+    };
+    expect(kind).toBe(overflow === "unfamiliar" ? "invalid" : "overflow");
+    expect(details).toEqual(expected[overflow] ?? {});
+  },
+);
+
+test("figures are found inside a gateway's wrapping, in any letter case", async () => {
+  const message =
+    'litellm.ContextWindowExceededError: {"message":"Prompt is too long: 210,000 tokens > 200,000 maximum"}';
+  const { failure } = await connect({ steps: [httpError(400, message)] });
+  expect((await failure()).details).toEqual({ limit: 200_000, counted: 210_000, excess: 10_000 });
+});
+
+test("thinking behind an edited history is a binding error", async () => {
+  const { send, failure } = await connect({ steps: [together(think("Hm."), say("Yes."))] });
+  const reply: RequestMessage = { role: "assistant", content: (await send()).content };
+  expect((await failure({ messages: [user("Edited"), reply, user("Go on")] })).kind).toBe("binding");
+});
+
+test.each([
+  [{ "retry-after": "7" }, 7000],
+  [{ "retry-after": "7", "retry-after-ms": "250" }, 250],
+  [{ "retry-after": "soon" }, undefined],
+  [{}, undefined],
+])("the wait is read from %j", async (headers, retryAfterMs) => {
+  const url = await serve((_, response) => response.writeHead(429, headers).end("<html>Slow down</html>"));
+  expect(await clientOf(url).failure()).toMatchObject({ kind: "rate", details: { retryAfterMs } });
+});
+
+test("a key that the server echoes is masked", async () => {
+  const { failure } = await connect({ steps: [httpError(401, `Incorrect key: ${KEY}`)] });
+  expect((await failure()).message).toContain("Incorrect key: ***");
+});
+
+test("a server that wants a key says so when none is set", async () => {
+  const { api } = await connect({ apiKey: KEY });
+  expect(await clientOf(api.url, "").failure()).toMatchObject({
+    kind: "auth",
+    message: expect.stringContaining("none is set"),
+  });
+});
+
+test("a redirect is reported and not followed, so the key stays where it was meant to go", async () => {
+  const { api } = await connect();
+  const url = await serve((request, response) => response.writeHead(307, { location: api.url + request.url }).end());
+  expect(await clientOf(url).failure()).toMatchObject({ kind: "invalid", message: expect.stringContaining(api.url) });
+  expect(api.requests).toEqual([]);
+});
+
+test("a server that is down is unreachable, and one that hangs up is worth another try", async () => {
+  const { api, failure } = await connect();
+  await api.close();
+  expect(await failure()).toMatchObject({ kind: "unreachable", message: expect.stringContaining(api.url) });
+  const rude = await serve((request) => request.socket.destroy());
+  expect((await clientOf(rude).failure()).kind).toBe("transient");
+});
+
+test("a web page at the base URL is not taken for a broken reply", async () => {
+  const url = await serve((_, response) =>
+    response.writeHead(200, { "content-type": "text/html" }).end("<p>Sign in</p>"),
+  );
+  expect(await clientOf(url).failure()).toMatchObject({
+    kind: "invalid",
+    message: expect.stringContaining("base URL"),
+  });
+});
+
+test.each([
+  [{}, "No API key is set"],
+  [{ baseUrl: "localhost:11434" }, "must begin with http://"],
+  [{ baseUrl: "http://me:secret@localhost" }, "cannot hold a user name"],
+  [{ baseUrl: "http://localhost", apiKey: "dummy…key" }, "Enter it again"],
+])("the connection %j is refused before anything is sent", (connection, message) => {
+  expect(() => endpointOf(connection)).toThrow(message);
+});
