@@ -8,6 +8,8 @@ import { join } from "node:path";
 import { t } from "@vscode/l10n";
 import { codeOf, messageOf, PlainError } from "../errors";
 
+export const LOCK_FOLDER = "lock";
+
 const OWNER = /^(?<pid>\d+)-(?<birth>\d+)-\w+@(?<host>.*)$/;
 const MOST_TRIES = 20;
 /** Clocks get adjusted, so a claim counts as made before the last boot only by this margin. */
@@ -16,7 +18,7 @@ const BOOT_MARGIN_MS = 60_000;
 const thisHost = (): string => hostname().replace(/[^\w.-]/g, "_");
 
 export function lockChat(folder: string): { release(): void } | { heldBy: string } {
-  const lock = join(folder, "lock");
+  const lock = join(folder, LOCK_FOLDER);
   const nonce = randomBytes(6).toString("hex");
   const claim = `${lock}-${nonce}`;
   try {

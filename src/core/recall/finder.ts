@@ -1,0 +1,124 @@
+import { spawn } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { PlainError } from "../errors";
+import { JOURNAL_FILE, type Line } from "../journal/journal";
+import type { Archive, Source } from "./archive";
+
+/** A journal line that ripgrep matched, in itself or in a blob that it names. */
+export interface Candidate {
+  source: Source;
+  line: Line;
+  /** How much there is to read. */
+  bytes: number;
+}
+
+const COMMON_FLAGS = ["--no-config", "--no-ignore", "--text", "--encoding=none", "--path-separator=/"];
+const IN_JOURNALS = ["--byte-offset", "--with-filename", "--glob", JOURNAL_FILE, "--glob", "!blobs"];
+const IN_BLOBS = ["--files-with-matches", "--multiline", "--glob", "**/blobs/*"];
+const JOURNAL_MATCH = /^\.\/(?:agents\/(\w[\w-]*)\/)?journal\.jsonl:(\d+):(?:"full":"(\w+)")?/;
+const BLOB_REFERENCE = '"full":"[0-9a-f]{64}"';
+const TYPES_WITH_TEXT = new Set(["user", "assistant", "result", "context", "compaction", "revision"]);
+
+/** Has ripgrep find entries in a process of its own, so that a large chat never holds up the host. */
+export class Finder {
+  #blobOwners: Promise<Map<string, Candidate[]>> | undefined;
+
+  constructor(
+    readonly archive: Archive,
+    readonly ripgrep: string,
+    readonly signal: AbortSignal,
+  ) {}
+
+  /** The entries that match any of `patterns`; undefined as soon as there are more than `most`. */
+  async find(patterns: string[], most = Number.POSITIVE_INFINITY): Promise<Candidate[] | undefined> {
+    // ASCII word boundaries, as in JavaScript, also keep ripgrep on its fast path.
+    const ascii = (pattern: string) => pattern.replace(/\\./g, (pair) => (pair === "\\b" ? "(?-u:\\b)" : pair));
+    const search = ["--ignore-case", ...patterns.map((pattern) => `--regexp=${ascii(pattern)}`)];
+    const tooMany = new AbortController();
+    const hasBlobs = ["blobs", "agents"].some((name) => existsSync(join(this.archive.journal.folder, name)));
+    const eager = Number.isFinite(most) ? ["--line-buffered"] : [];
+    const [lines, blobs] = await Promise.all([
+      this.#run([...search, ...IN_JOURNALS, ...eager, "--max-columns=1"], most, tooMany),
+      hasBlobs ? this.#run([...search, ...IN_BLOBS, ...eager], most, tooMany) : [],
+    ]);
+    if (tooMany.signal.aborted) return undefined;
+
+    const found = new Map<Line, Candidate>();
+    for (const line of lines) {
+      const candidate = this.#candidateAt(JOURNAL_MATCH.exec(line));
+      if (candidate) found.set(candidate.line, candidate);
+    }
+    for (const path of blobs) {
+      this.#blobOwners ??= this.#findBlobOwners();
+      for (const owner of (await this.#blobOwners).get(path) ?? []) {
+        const bytes = Number.isFinite(most) ? statSync(join(this.archive.journal.folder, path)).size : owner.bytes;
+        found.set(owner.line, { ...owner, bytes });
+      }
+    }
+    return [...found.values()];
+  }
+
+  async #findBlobOwners(): Promise<Map<string, Candidate[]>> {
+    const owners = new Map<string, Candidate[]>();
+    for (const line of await this.#run([...IN_JOURNALS, "--only-matching", `--regexp=${BLOB_REFERENCE}`])) {
+      const match = JOURNAL_MATCH.exec(line);
+      const owner = this.#candidateAt(match);
+      if (!owner) continue;
+      const path = `./${owner.source.prefix && "agents/"}${owner.source.prefix}blobs/${match?.[3]}`;
+      if (!owners.get(path)?.push(owner)) owners.set(path, [owner]);
+    }
+    return owners;
+  }
+
+  #candidateAt(match: RegExpExecArray | null): Candidate | undefined {
+    const source = match ? this.archive.source(match[1] ?? "") : undefined;
+    const line = source && lineAt(source.journal.lines, Number(match?.[2]));
+    if (!source || !line || !TYPES_WITH_TEXT.has(line.type) || source.rewound(line.id)) return undefined;
+    return { source, line, bytes: line.bytes };
+  }
+
+  #run(args: string[], most = Number.POSITIVE_INFINITY, tooMany = new AbortController()): Promise<string[]> {
+    return new Promise((resolve, reject) => {
+      const child = spawn(this.ripgrep, [...COMMON_FLAGS, ...args, "."], {
+        cwd: this.archive.journal.folder,
+        env: {},
+        stdio: ["ignore", "pipe", "pipe"],
+        signal: this.signal,
+        windowsHide: true,
+      });
+      tooMany.signal.addEventListener("abort", () => {
+        child.kill();
+        resolve([]);
+      });
+      const lines: string[] = [];
+      let partial = "";
+      let complaint = "";
+      child.stdout.setEncoding("latin1").on("data", (text: string) => {
+        const parts = (partial + text).split("\n");
+        partial = parts.pop() ?? "";
+        if (lines.push(...parts) > most) tooMany.abort();
+      });
+      child.stderr.setEncoding("utf8").on("data", (text: string) => {
+        complaint += text;
+      });
+      child.on("error", reject).on("close", (code) => {
+        // A blob's temporary file may vanish during the search, and a subagent may have no blobs.
+        const harmless = lines.length > 0 || /\(os error 2\)|No files were searched/.test(complaint);
+        if (code === 0 || code === 1 || harmless) resolve(lines);
+        else reject(new PlainError(`The search failed: ${complaint.trim()}`));
+      });
+    });
+  }
+}
+
+function lineAt(lines: Line[], offset: number): Line | undefined {
+  for (let low = 0, high = lines.length - 1; low <= high; ) {
+    const middle = (low + high) >> 1;
+    const line = lines[middle] as Line;
+    if (offset < line.offset) high = middle - 1;
+    else if (offset >= line.offset + line.bytes) low = middle + 1;
+    else return line;
+  }
+  return undefined;
+}
