@@ -1,5 +1,4 @@
 import { statSync } from "node:fs";
-import { resolve } from "node:path";
 import { t } from "@vscode/l10n";
 import { estimateTokens } from "../context/tokens";
 import { messageOf, PlainError } from "../errors";
@@ -10,7 +9,7 @@ import { addUnlessThere } from "./add-note";
 import { describeChanges, isLargeDeletion } from "./differences";
 import { excerpt } from "./excerpt";
 import { splitLines } from "./lines";
-import { type Change, NotesFile } from "./notes-file";
+import { type Change, NotesFile, notesPathOf } from "./notes-file";
 import { notesTool } from "./notes-tool";
 import type { SectionKind } from "./section-names";
 
@@ -79,7 +78,7 @@ export class AgentNotes {
    */
   async needsApproval(access: Access): Promise<boolean> {
     if (access.kind !== "edit" || !/\.(md|markdown)$/i.test(access.path)) return false;
-    if (access.path !== this.workspace.resolve(resolve(this.workspace.root, this.path()))) return false;
+    if (access.path !== notesPathOf(this.workspace, this.path())) return false;
     const old = new Set(splitLines(access.before ?? ""));
     const added = splitLines(access.after)
       .filter((line) => !old.has(line))

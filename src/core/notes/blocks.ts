@@ -1,6 +1,6 @@
 import type { Nodes, RootContent } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { lineEnd, lineStart, splitLines } from "./lines";
+import { dedented, lineEnd, lineStart, splitLines } from "./lines";
 import { kindOfHeading } from "./section-names";
 
 /** A heading, a note, or Markdown that is neither. It covers whole lines, without the last line ending. */
@@ -60,13 +60,9 @@ export function readBlocks(text: string, from: number, to: number): Block[] {
     const last = own.at(-1);
     const found = block("item", node, textStart, Math.max(textStart, last ? endOf(last) : 0));
     const prefix = text.slice(found.start, markerEnd);
-    const indentation = new RegExp(`^[ \\t]{0,${prefix.length}}`);
     return {
       ...found,
-      text: splitLines(found.text)
-        .map((line) => line.replace(indentation, ""))
-        .join("\n")
-        .trim(),
+      text: dedented(found.text, prefix).trim(),
       prefix,
       done: tick === undefined ? undefined : tick !== " ",
       children: level < MOST_LEVELS ? nested.flatMap((list) => read(list, level + 1)) : [],

@@ -1,5 +1,5 @@
 import type { Block } from "./blocks";
-import { endingOf, lineEnd, lineStart, nextLine, splitLines } from "./lines";
+import { dedented, endingOf, lineEnd, lineStart, nextLine, splitLines } from "./lines";
 import { depthOf, type Outline, type Section, sectionOfKind } from "./outline";
 import { HEADINGS, type SectionKind } from "./section-names";
 
@@ -11,7 +11,8 @@ export interface Edit {
 }
 
 /** Where a note goes: at the end of a section, which is created if need be, or beside or inside another note. */
-export type Place = { kind: SectionKind } | { section: Section } | { before: Block } | { inside: Block };
+export type Place =
+  { kind: SectionKind } | { section: Section } | { before: Block } | { after: Block } | { inside: Block };
 
 /** A note on its way into the file. `body` is its lines without the marker and its indentation. */
 interface Draft {
@@ -73,15 +74,16 @@ export function removeNote({ text }: Outline, note: Block): Edit {
   return { from: note.start, to: blankAbove && lineAt(text, to).trim() === "" ? nextLine(text, to) : to, insert: "" };
 }
 
-/** Nested notes and ticks move too. `place` must lie outside the note. */
+/** A copy of a note of `source`, with its tick and nested notes, for `target`. */
+export function copyNote(source: Outline, note: Block, target: Outline, place: Place): Edit {
+  const lines = source.text.slice(note.start + note.prefix.length, note.end);
+  return insert(target, place, { body: dedented(lines, note.prefix) });
+}
+
 export function moveNote(outline: Outline, note: Block, place: Place): Edit[] {
-  const indentation = new RegExp(`^[ \\t]{0,${note.prefix.length}}`);
-  const lines = splitLines(outline.text.slice(note.start + note.prefix.length, note.end));
-  const added = insert(outline, place, { body: lines.map((line) => line.replace(indentation, "")).join("\n") });
-  // It is there already.
-  if (added.from >= note.start && added.from <= note.end) return [];
-  const removed = removeNote(outline, note);
-  return [added, removed];
+  const added = copyNote(outline, note, outline, place);
+  const inItself = added.from >= note.start && added.from <= note.end;
+  return inItself ? [] : [added, removeNote(outline, note)];
 }
 
 function insert(outline: Outline, place: Place, draft: Draft): Edit {
@@ -100,10 +102,14 @@ function insert(outline: Outline, place: Place, draft: Draft): Edit {
     const lines = type === "item" ? item(spaced(prefix), done !== undefined) : item("- ", false) + ending;
     return { from: start, to: start, insert: lines + ending };
   }
+  if ("after" in place) {
+    const { end, type, prefix, done } = place.after;
+    return after(end, type === "item" ? item(following(prefix), done !== undefined) : ending + item("- ", false));
+  }
   if ("inside" in place) {
     const { children, end, prefix, done } = place.inside;
     const last = children.at(-1);
-    if (last) return after(last.end, item(following(last.prefix), last.done !== undefined));
+    if (last) return insert(outline, { after: last }, draft);
     return after(end, item(`${indentUnder(prefix)}- `, done !== undefined));
   }
 
@@ -111,11 +117,8 @@ function insert(outline: Outline, place: Place, draft: Draft): Edit {
   const kind = "kind" in place ? place.kind : section?.kind;
   const last = section?.notes.findLast((note) => note.type === "item");
   // Under problems and decisions, a tick only marks one as resolved.
-  if (last)
-    return after(
-      last.end,
-      item(following(last.prefix), kind === "next" ? last.done !== undefined : !kind && last.done !== undefined),
-    );
+  const adapts = draft.adapts && kind !== "open" && kind !== "decisions";
+  if (last) return insert(outline, { after: last }, { ...draft, adapts });
   const first = item("- ", kind === "next");
   const anchor = section?.notes.at(-1) ?? section?.heading;
   if (anchor) return after(anchor.end, ending + first);

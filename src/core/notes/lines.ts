@@ -31,3 +31,10 @@ export function lineCounter(text: string): (offset: number) => number {
     return line;
   };
 }
+
+/** The lines of a list item without the indentation that its marker, `prefix`, calls for. */
+export function dedented(source: string, prefix: string): string {
+  return splitLines(source)
+    .map((line) => line.slice(Math.min(prefix.length, line.search(/[^ \t]|$/))))
+    .join("\n");
+}

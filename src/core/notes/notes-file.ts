@@ -1,7 +1,9 @@
+import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readFile, stat } from "node:fs/promises";
-import { dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { t } from "@vscode/l10n";
 import { codeOf, PlainError } from "../errors";
+import { DEFAULT_SETTINGS } from "../settings";
 import { FileChangedError, type Workspace } from "../workspace/workspace";
 import { type Outline, outlineOf } from "./outline";
 import { parseNotes } from "./parse";
@@ -17,7 +19,7 @@ export interface Change {
 interface Shared {
   outline?: Outline;
   writes: Promise<unknown>;
-  history: Change[];
+  history: (Change & { at: number })[];
 }
 
 const shared = new Map<string, Shared>();
@@ -29,6 +31,15 @@ const LOCK = {
   stale: 5000,
   retries: { retries: 400, minTimeout: 5, maxTimeout: 50, randomize: true },
 };
+
+/** An existing "notes.md" serves for "NOTES.md" on every system, not only on those that ignore letter case. */
+export function notesPathOf(workspace: Workspace, setting: string, root = workspace.root): string {
+  const path = resolve(root, setting.trim().replaceAll("\\", "/") || DEFAULT_SETTINGS.notesPath);
+  const folder = dirname(path);
+  const siblings = existsSync(path) || !existsSync(`${folder}/`) ? [] : readdirSync(folder);
+  const twin = siblings.find((name) => name.toLowerCase() === basename(path).toLowerCase());
+  return workspace.resolve(twin ? join(folder, twin) : path);
+}
 
 /** A notes file, as its open buffer or else the disk has it. */
 export class NotesFile {
@@ -42,7 +53,7 @@ export class NotesFile {
     setting: string,
     root = workspace.root,
   ) {
-    this.path = workspace.resolve(resolve(root, setting));
+    this.path = notesPathOf(workspace, setting, root);
     this.label = workspace.label(this.path);
     if (!workspace.contains(this.path))
       throw new PlainError(
@@ -56,8 +67,9 @@ export class NotesFile {
     shared.set(this.path, this.#shared);
   }
 
-  get canUndo(): boolean {
-    return this.#shared.history.length > 0;
+  /** When the change was made that `undo` would take back. */
+  get undoableAt(): number | undefined {
+    return this.#shared.history.at(-1)?.at;
   }
 
   read(): Promise<string | undefined> {
@@ -86,7 +98,7 @@ export class NotesFile {
       if (after === (before ?? "")) return undefined;
       await this.workspace.change(this.path, before, after);
       const made = { path: this.path, before, after };
-      this.#shared.history = [...this.#shared.history.slice(1 - UNDO_STEPS), made];
+      this.#shared.history = [...this.#shared.history.slice(1 - UNDO_STEPS), { ...made, at: Date.now() }];
       return made;
     });
   }

@@ -1,0 +1,135 @@
+import { t } from "@vscode/l10n";
+import * as vscode from "vscode";
+import { PlainError } from "../../core/errors";
+import { addUnlessThere, cleanWords } from "../../core/notes/add-note";
+import type { Block } from "../../core/notes/blocks";
+import { applyEdits, copyNote, type Edit, moveNote, removeNote, rewordNote, tickNote } from "../../core/notes/edits";
+import { lineCounter } from "../../core/notes/lines";
+import type { NotesFile } from "../../core/notes/notes-file";
+import type { Outline } from "../../core/notes/outline";
+import { HEADINGS, SECTION_KINDS } from "../../core/notes/section-names";
+import { uriOf } from "../workspace/open-documents";
+import { archive, showProblem } from "./archiving";
+import type { NotesTree } from "./notes-tree";
+import { askAndWrite, type Placing, pickFolder, pickSection } from "./pickers";
+import type { NotesCommand } from "./register";
+import { findNote, findSection, type NoteRow, type Row } from "./rows";
+
+const change = (row: NoteRow, edits: (outline: Outline, note: Block) => Edit[]) =>
+  row.file.update((outline) => applyEdits(outline.text, edits(outline, findNote(outline, row))));
+
+const ON_A_NOTE = {
+  reveal: (row) => show(row, true),
+  delete: (row) => change(row, (outline, note) => [removeNote(outline, note)]),
+  resolve: (row) =>
+    askAndWrite(t("How was it resolved? (optional)"), "", async (typed) => {
+      const remark = await cleanWords(typed);
+      await change(row, (outline, note) => tickNote(outline, note, true, remark));
+    }),
+  addInside: (row) => add(row.file, (outline) => ({ inside: findNote(outline, row) })),
+  async edit(row) {
+    // An input box would join the lines.
+    if (/[\r\n]/.test(row.note.text) || row.note.type === "code") return show(row, false);
+    await askAndWrite(t("Edit the note"), row.note.text, async (typed) => {
+      const words = await cleanWords(typed);
+      if (!words) throw new PlainError(t("A note cannot be empty."));
+      await change(row, (outline, note) => [rewordNote(outline, note, words)]);
+    });
+  },
+  async move(row, tree) {
+    const folder = await pickFolder(tree, row);
+    const place = folder && (await pickSection(tree, folder));
+    if (place) await move(row, row.file, place);
+  },
+} satisfies Partial<Record<NotesCommand, (row: NoteRow, tree: NotesTree) => Promise<unknown>>>;
+
+const OTHERS: Record<
+  Exclude<NotesCommand, keyof typeof ON_A_NOTE>,
+  (tree: NotesTree, row?: Row) => Promise<unknown>
+> = {
+  showMore: async (tree, row) => row?.type === "more" && tree.showMore(row.list),
+  async add(tree, row) {
+    if (row?.type === "section") return add(row.file, (outline) => ({ section: findSection(outline, row) }));
+    const folder = await pickFolder(tree, row);
+    const place = folder && (await pickSection(tree, folder));
+    if (place) await add(folder.file, place);
+  },
+  async open(tree, row) {
+    const { file } = (await pickFolder(tree, row)) ?? {};
+    if (!file) return;
+    const language = vscode.env.language.startsWith("ja") ? "ja" : "en";
+    const headings = SECTION_KINDS.map((kind) => `\n## ${HEADINGS[kind][language]}\n`).join("");
+    if ((await file.read()) === undefined) await file.update(({ text }) => text || `# ${t("Notes")}\n${headings}`);
+    await vscode.window.showTextDocument(uriOf(file.path));
+  },
+  async archive(tree, row) {
+    const folder = await pickFolder(tree, row);
+    if (folder) await archive(folder.file, folder.outline);
+  },
+  async undo(tree) {
+    const files = (await tree.folders()).flatMap((row) =>
+      row.type === "folder" && row.file.undoableAt ? row.file : [],
+    );
+    const [latest] = files.sort((a, b) => (b.undoableAt ?? 0) - (a.undoableAt ?? 0));
+    if (latest) await latest.undo();
+    else void vscode.window.showInformationMessage(t("There is no change to the notes to undo."));
+  },
+};
+
+/** A key binding passes no row, and means the selected one. */
+export function run(tree: NotesTree, name: NotesCommand, row?: Row, selected?: Row): Promise<void> {
+  return guarded(tree, async () => {
+    if (!isOnANote(name)) return OTHERS[name](tree, row);
+    const target = row?.type ? row : selected;
+    if (target?.type === "note") await ON_A_NOTE[name](target, tree);
+  });
+}
+
+const isOnANote = (name: NotesCommand): name is keyof typeof ON_A_NOTE => name in ON_A_NOTE;
+
+export function tick(tree: NotesTree, row: Row, done: boolean): Promise<void> {
+  return guarded(
+    tree,
+    async () => row.type === "note" && change(row, (outline, note) => tickNote(outline, note, done)),
+  );
+}
+
+/** Onto a section, a note goes to its end. Onto another note, it takes that one's place. */
+export function drop(tree: NotesTree, row?: Row, target?: Row): Promise<void> {
+  return guarded(tree, async () => {
+    if (row?.type !== "note" || !target || !("file" in target)) return;
+    await move(row, target.file, (outline) => {
+      if (target.type === "section") return { section: findSection(outline, target) };
+      if (target.type === "folder") return row.within.kind ? { kind: row.within.kind } : { section: outline.root };
+      const beside = findNote(outline, target);
+      const downwards = row.within === target.within && row.note.start < target.note.start;
+      return downwards ? { after: beside } : { before: beside };
+    });
+  });
+}
+
+async function guarded(tree: NotesTree, action: () => Promise<unknown>): Promise<void> {
+  await action().catch(showProblem);
+  tree.refresh();
+}
+
+const add = (file: NotesFile, place: Placing) =>
+  askAndWrite(t("Write the note"), "", async (words) => {
+    if ((await addUnlessThere(file, place, words)).twin) throw new PlainError(t("That note is there already."));
+  });
+
+async function move(row: NoteRow, file: NotesFile, place: Placing): Promise<unknown> {
+  if (file.path === row.file.path) return change(row, (outline, note) => moveNote(outline, note, place(outline)));
+  const source = await row.file.outline((await row.file.read()) ?? "");
+  await file.update((target) =>
+    applyEdits(target.text, [copyNote(source, findNote(source, row), target, place(target))]),
+  );
+  return ON_A_NOTE.delete(row);
+}
+
+async function show(row: NoteRow, preserveFocus: boolean): Promise<void> {
+  const outline = await row.file.outline((await row.file.read()) ?? "");
+  const { start, textFrom } = findNote(outline, row);
+  const at = new vscode.Position(lineCounter(outline.text)(start) - 1, textFrom);
+  await vscode.window.showTextDocument(uriOf(row.file.path), { selection: new vscode.Range(at, at), preserveFocus });
+}
