@@ -30,12 +30,15 @@ export function scopeOf(workspace: Workspace, path: string | undefined): { path:
 /** A glob without a slash matches names at any depth; one with a slash starts at the workspace or at `folder`. */
 export async function globMatcher(glob: string | undefined, folder: string): Promise<(label: string) => boolean> {
   if (!glob) return () => true;
-  if (glob.length > 500 || glob.replaceAll("**", "*").split("*").length > 11)
-    throw new PlainError("The glob is too complex: use at most 500 characters and 10 wildcards.");
+  // A glob becomes a backtracking regular expression, whose cost is a power of its wildcards.
+  const wildcards = (part: string) => part.match(/\*+/g)?.length ?? 0;
+  if (glob.length > 500 || wildcards(glob) > 10 || glob.split(/[/,]/).some((name) => wildcards(name) > 3))
+    throw new PlainError("The glob is too complex: use at most 500 characters and 10 wildcards, 3 in one name.");
   const { default: picomatch } = await import("picomatch");
   const negated = glob.startsWith("!");
   const pattern = negated ? glob.slice(1) : glob;
-  const matches = picomatch(pattern || "*", { dot: true, noextglob: true });
+  // Parentheses are part of a name, as in `app/(auth)`, and not a group.
+  const matches = picomatch(pattern.replace(/(?<!\\)[()|+]/g, "\\$&") || "*", { dot: true });
   const prefix = `${folder}/`;
   const test = pattern.includes("/")
     ? (label: string) => matches(label) || (label.startsWith(prefix) && matches(label.slice(prefix.length)))

@@ -2,6 +2,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { systemProgram } from "./shell-kind";
 
 const WINDOWS = process.platform === "win32";
 /** How long a process has to clean up before it is killed outright. */
@@ -69,7 +70,7 @@ function tellWatchdog(): void {
 /** Asks the tree to end, and gives the processes that may still be running. */
 function terminate(pid: number): number[] {
   if (WINDOWS) {
-    spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    spawnSync(systemProgram("taskkill.exe"), ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
     return [];
   }
   const tree = treeOf([pid]);

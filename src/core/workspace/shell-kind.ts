@@ -1,7 +1,13 @@
 import { win32 } from "node:path";
 
+/** By its full path, because Windows looks for a bare name in the current folder first. */
+export const systemProgram = (name: string): string =>
+  win32.join(process.env.SystemRoot ?? "C:/Windows", "System32", name);
+
 export const defaultShell = (): string =>
-  process.platform === "win32" ? "powershell.exe" : process.env.SHELL || "/bin/sh";
+  process.platform === "win32"
+    ? systemProgram("WindowsPowerShell/v1.0/powershell.exe")
+    : process.env.SHELL || "/bin/sh";
 
 /** `posix` shells read a command as bash does. `other` ones, such as fish, only take `-c` like it. */
 export function shellKind(shell: string): "posix" | "powershell" | "cmd" | "other" {

@@ -88,7 +88,8 @@ export function startShell(
   return supervise(child, failure);
 }
 
-function supervise(child: ChildProcess, failure: (error: unknown) => Error): ShellProcess {
+/** `child` must lead a process group of its own, where there are such. */
+export function supervise(child: ChildProcess, failure: (error: unknown) => Error): ShellProcess {
   const { pid } = child;
   const release = pid === undefined ? undefined : endWithHost(pid);
   let alive = pid !== undefined;
