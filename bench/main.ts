@@ -1,0 +1,90 @@
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { build, ROOT } from "../esbuild.mjs";
+import { runBin } from "../scripts/run-bin";
+import { formatTokens } from "../src/core/context/text";
+import { messageOf } from "../src/core/errors";
+import { againstPeers, compareAgents, measureScaling, type TaskOptions } from "./long-task";
+import { writeDocument } from "./report/document";
+import { type PartResult, RESULTS_PATH, type Results, readResults, stamped, writeResults } from "./report/results";
+import { markdownOf } from "./report/tables";
+import { measureStartup } from "./startup";
+
+const OUTDIR = join(ROOT, "node_modules", ".cache", "bench");
+const SMALL_WINDOW = 200_000;
+
+type Options = TaskOptions & { agents?: string[] };
+
+async function longTask(options: Options): Promise<PartResult> {
+  const results = await compareAgents(options, options.agents);
+  const setting = options.window
+    ? `with a window of ${formatTokens(options.window)} tokens`
+    : "on each agent's defaults";
+  const task = { heading: `${options.steps} steps, ${setting}`, results };
+  return { task, measures: options.window ? [] : againstPeers(results) };
+}
+
+const PARTS: Record<string, (options: Options) => Promise<PartResult>> = {
+  task: longTask,
+  window: (options) => longTask({ ...options, window: SMALL_WINDOW }),
+  scaling: async (options) => ({ measures: await measureScaling(options) }),
+  startup: async ({ cli }) => ({ measures: measureStartup(cli) }),
+  search: async () => ({ measures: await (await import("./search")).measureSearch() }),
+  recall: async () => ({ measures: await (await import("./recall")).measureRecall() }),
+  notes: async () => ({ measures: await (await import("./notes")).measureNotes() }),
+  editor: async () => ({ measures: await (await import("./editor")).measureEditor() }),
+};
+/** `window` plays every agent a second time, so it runs only when named. */
+const DEFAULT_PARTS = Object.keys(PARTS).filter((part) => part !== "window");
+
+function wholeNumber(option: string, text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new Error(`--${option} takes a whole number above 0, not "${text}".`);
+  return Number(text);
+}
+
+/** In the order of `PARTS`, whatever order they ran in. */
+function record(fresh: Results): void {
+  const all = { ...readResults(), ...fresh };
+  const results = Object.fromEntries(Object.keys(PARTS).flatMap((part) => (all[part] ? [[part, all[part]]] : [])));
+  writeResults(results);
+  runBin("@biomejs/biome", ["format", "--write", RESULTS_PATH]);
+  writeDocument(results);
+}
+
+async function main(): Promise<void> {
+  const text = { type: "string" } as const;
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { steps: text, seed: text, agents: text, dry: { type: "boolean" } },
+  });
+  const unknown = positionals.find((part) => !Object.hasOwn(PARTS, part));
+  if (unknown) throw new Error(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(", ")}.`);
+  const options: Options = {
+    cli: join(OUTDIR, "cli.js"),
+    steps: wholeNumber("steps", values.steps ?? "600"),
+    seed: wholeNumber("seed", values.seed ?? "1"),
+    agents: values.agents?.split(","),
+  };
+  await build({ targets: ["cli"], outdir: OUTDIR });
+
+  const wanted = positionals.length > 0 ? positionals : DEFAULT_PARTS;
+  const fresh: Results = {};
+  for (const [part, run] of Object.entries(PARTS).filter(([part]) => wanted.includes(part))) {
+    console.log(`Measuring ${part}`);
+    try {
+      fresh[part] = stamped(await run(options), `npm run bench -- ${part}`);
+    } catch (error) {
+      console.error(`${part} failed, and keeps its last results: ${messageOf(error)}`);
+      process.exitCode = 1;
+      continue;
+    }
+    // Any option makes it a trial, which leaves the published figures alone.
+    if (Object.keys(values).length === 0) record(fresh);
+  }
+  console.log(`\n${markdownOf(fresh)}`);
+}
+
+main().catch((error: unknown) => {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+});
