@@ -6,7 +6,7 @@ import { missing, toolPath } from "./tool-path";
 
 export const editFileTool = defineTool({
   name: "edit_file",
-  description: "Replace old_text, which must match exactly, and only once unless all is set.",
+  description: "Replace an exact old_text, unique unless all is set.",
   input: z.object({ path: z.string(), old_text: z.string(), new_text: z.string(), all: z.optional(z.boolean()) }),
   target: ({ path }, workspace) => workspace.label(path),
   async prepare(input, { workspace }) {

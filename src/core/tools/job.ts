@@ -10,7 +10,7 @@ const MOST_WAIT_SECONDS = 1800;
 export const jobTool = (jobs: Jobs) =>
   defineTool({
     name: "job",
-    description: "Read a background job's new output, optionally waiting for its end, or stop it.",
+    description: "Get a background job's new output, or stop it.",
     input: z.object({ id: z.number(), wait_seconds: z.optional(z.number()), stop: z.optional(z.boolean()) }),
     target: ({ id, stop }) => `${stop ? "stop " : ""}${id}`,
     async prepare({ id, wait_seconds: wait = 0, stop }, { signal, progress }) {

@@ -12,7 +12,7 @@ const NOTE_TOKENS = 50;
 
 export const listFilesTool = defineTool({
   name: "list_files",
-  description: "List files recursively, except git-ignored ones.",
+  description: "List files recursively.",
   input: z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
   parallel: true,
   target: ({ path, glob }, workspace) => [workspace.label(path ?? "."), glob].filter(Boolean).join(" "),

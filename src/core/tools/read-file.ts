@@ -11,7 +11,7 @@ const HEADER_TOKENS = 60;
 
 export const readFileTool = defineTool({
   name: "read_file",
-  description: "Read a text file, or limit lines of it from line offset (1-based).",
+  description: "Read a text file, or limit lines from line offset.",
   input: z.object({ path: z.string(), offset: z.optional(z.number()), limit: z.optional(z.number()) }),
   parallel: true,
   target: ({ path }, workspace) => workspace.label(path),

@@ -20,7 +20,7 @@ const input = z.object({
 export const runCommandTool = (jobs: Jobs) =>
   defineTool({
     name: "run_command",
-    description: "Run a command in a fresh shell at the workspace root, without stdin. Use background for servers.",
+    description: "Run in a fresh shell at the workspace root, without stdin.",
     input,
     target: ({ command }) => command,
     async prepare(call, context) {

@@ -4,7 +4,7 @@ import { headWithin } from "../context/tokens";
 import { PlainError } from "../errors";
 import { labelOf, RIPGREP_SECONDS, ripgrep } from "../workspace/ripgrep";
 import { wholeLines } from "./lines";
-import { defineTool } from "./tool";
+import { defineTool, type ToolOutput } from "./tool";
 import { globMatcher, scopeOf, shownPath } from "./tool-path";
 
 /** More than this is better narrowed down than read. */
@@ -42,30 +42,18 @@ export const searchTool = defineTool({
     const scope = scopeOf(workspace, path);
     const matches = await globMatcher(glob, workspace.label(scope.path));
     const around = Math.max(0, Math.min(MOST_CONTEXT_LINES, Math.floor(context)));
-    const options = [...FORMAT, ...extensionFilter(glob), `--context=${around}`, `--regexp=${pattern}`];
+    const options = [...FORMAT, ...nameFilter(glob), `--context=${around}`, `--regexp=${pattern}`];
     return {
       access: { kind: "read", path: scope.path },
       async run() {
         const paths = scope.paths();
         const stats = statSync(scope.path);
         if (!stats.isFile() && !stats.isDirectory()) throw new PlainError("Only files and folders can be searched.");
-        const { text, cut } = await ripgrep(workspace, {
-          options,
-          paths,
-          mostCharacters: MOST_OUTPUT_CHARACTERS,
-          signal,
-        });
-        const found = [...byFile(text)].filter(([label]) => matches(label) && !workspace.ignored(label));
-        const whole = found
-          .sort(([a], [b]) => (a < b ? -1 : 1))
-          .map(([label, lines]) => `${shownPath(label)}\n${lines}`);
-        const note = cut && `[stopped early: ${CUT[cut]}; narrow it with path or glob]`;
-        const all = whole.join("").trimEnd() || "No matches.";
-        const fitting = headWithin(all, Math.min(budgetTokens, MOST_TOKENS) - NOTE_TOKENS);
-        const output = note ? `${all}\n${note}` : all;
-        if (fitting.length === all.length) return { text: output };
-        const count = `${cut ? "over " : ""}${found.length} files match`;
-        return { text: output, lean: `${wholeLines(fitting)}[cut here: ${count}; narrow the pattern, path or glob]` };
+        const output = await ripgrep(workspace, { options, paths, mostCharacters: MOST_OUTPUT_CHARACTERS, signal });
+        if (stats.isFile() && output.text && !output.text.includes("\0"))
+          return { text: `${workspace.label(scope.path)} is a binary file, and it matches.` };
+        const found = [...byFile(output.text)].filter(([label]) => matches(label) && !workspace.ignored(label));
+        return report(found, output.cut, Math.min(budgetTokens, MOST_TOKENS) - NOTE_TOKENS);
       },
     };
   },
@@ -73,10 +61,20 @@ export const searchTool = defineTool({
 
 const CUT = { size: "too many matches", time: `it took ${RIPGREP_SECONDS} s` };
 
-/** ripgrep's own `--glob` would override .gitignore, so it is only told the extension, as a file type, which does not. */
-function extensionFilter(glob = ""): string[] {
-  const extension = /^[^!{}]*(\.\w+|\.\{\w+(,\w+)+\})$/.exec(glob)?.[1];
-  return extension ? [`--type-add=wanted:*${extension}`, "--type=wanted"] : [];
+function report(found: [string, string][], cut: keyof typeof CUT | undefined, tokens: number): ToolOutput {
+  found.sort(([a], [b]) => (a < b ? -1 : 1));
+  const all = found.map(([label, lines]) => shownPath(label) + lines).join("\n") || "No matches.";
+  const text = cut ? `${all}\n[stopped early: ${CUT[cut]}; give a narrower path]` : all;
+  const fitting = headWithin(all, tokens);
+  if (fitting.length === all.length) return { text };
+  const count = `${cut ? "at least " : ""}${found.length} files match`;
+  return { text, lean: `${wholeLines(fitting)}[cut here: ${count}; narrow the pattern, path or glob]` };
+}
+
+/** Spares ripgrep the files that the glob's last name rules out. As a `--glob` it would override .gitignore; as a type it does not. */
+function nameFilter(glob = ""): string[] {
+  const name = /^(?!!)(?:[^{]*\/)?([\w*.-]+(?:\{\w+(?:,\w+)+\})?)$/.exec(glob)?.[1];
+  return name && !name.includes("**") ? [`--type-add=wanted:${name}`, "--type=wanted"] : [];
 }
 
 /** Each record is a path, a NUL and a numbered line. Only the path can hold a line break. */
@@ -87,7 +85,7 @@ function byFile(output: string): Map<string, string> {
     const end = output.indexOf("\n", split);
     if (split === -1 || end === -1) return files;
     const label = labelOf(output.slice(at, split).replace(BINARY_NOTICES, ""));
-    files.set(label, `${files.get(label) ?? ""}${output.slice(split + 1, end).trimEnd()}\n`);
+    files.set(label, `${files.get(label) ?? ""}\n${output.slice(split + 1, end).trimEnd()}`);
     at = end + 1;
   }
 }

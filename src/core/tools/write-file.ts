@@ -7,7 +7,7 @@ import { toolPath } from "./tool-path";
 
 export const writeFileTool = defineTool({
   name: "write_file",
-  description: "Create or overwrite a file, and its folders.",
+  description: "Create or overwrite a file.",
   input: z.object({ path: z.string(), content: z.string() }),
   target: ({ path }, workspace) => workspace.label(path),
   async prepare({ path: given, content }, { workspace }) {

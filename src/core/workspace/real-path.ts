@@ -6,10 +6,11 @@ const MOST_LINKS = 40;
 
 /** Resolves every symlink of an absolute path, also where the file, or a link's target, does not exist yet. */
 export function realPath(path: string, links = 0): string {
+  if (links > MOST_LINKS) throw Object.assign(new Error("Too many symbolic links"), { code: "ELOOP" });
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (codeOf(error) !== "ENOENT" || dirname(path) === path || links > MOST_LINKS) throw error;
+    if (codeOf(error) !== "ENOENT" || dirname(path) === path) throw error;
   }
   const folder = realPath(dirname(path), links);
   const file = join(folder, basename(path));

@@ -1,0 +1,168 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { text as textOf } from "node:stream/consumers";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { runShell } from "../../src/core/workspace/shell";
+import { startProgram } from "../../src/core/workspace/start-program";
+import { tempFolder } from "../support/folder";
+import { POSIX, toolsIn } from "./harness";
+
+/** A zombie has ended, though it still takes signals. */
+function isRunning(pid: number): boolean {
+  if (process.platform !== "linux")
+    return /^[^Z]/.test(spawnSync("ps", ["-o", "state=", "-p", `${pid}`]).stdout.toString());
+  try {
+    return !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ");
+  } catch {
+    return false;
+  }
+}
+
+const pidsIn = (text: string) => [...text.matchAll(/pid (\d+)/g)].map((match) => Number(match[1]));
+const SERVER = 'sleep 100 & echo "pid $!"; wait';
+const SOON = { timeout: 20_000 };
+
+afterEach(() => {
+  vi.useRealTimers();
+  vi.unstubAllEnvs();
+});
+
+test("a command's exit code reaches the model and the ledger, in the platform's own shell", async () => {
+  expect(await toolsIn({}, { shell: undefined }).call("run_command", { command: "exit 3" })).toMatchObject({
+    text: "[exit 3]",
+    failed: true,
+    facts: { command: { line: "exit 3", exitCode: 3 } },
+  });
+});
+
+describe.runIf(POSIX)("in a POSIX shell", () => {
+  test("output and errors keep their order, and the command starts at the root", async () => {
+    const { text, root } = toolsIn();
+    expect(await text("run_command", { command: "echo a; echo b >&2; pwd" })).toBe(`a\nb\n${root}\n[exit 0]`);
+    expect(await text("run_command", { command: "if then" })).toMatch(/syntax error.*\[exit \d+\]$/is);
+  });
+
+  test("pagers are off and input is closed", async () => {
+    vi.stubEnv("PAGER", "less");
+    const command =
+      'echo paged | $PAGER; read answer || echo "no input"; (: </dev/tty) 2>/dev/null || echo "no terminal"';
+    expect(await toolsIn().text("run_command", { command })).toBe("paged\nno input\nno terminal\n[exit 0]");
+  });
+
+  test("escapes, redrawn lines, control characters and invalid UTF-8 become plain text", async () => {
+    const command = String.raw`printf '\033[31mred\033[0m\r\n10%%\r100%%\n\033]0;title\007a\000b\377\n'`;
+    expect(await toolsIn().text("run_command", { command })).toBe("red\n100%\nab\uFFFD\n[exit 0]");
+  });
+
+  test("a log is folded for the model and kept whole for recall", async () => {
+    const { text, lean } = await toolsIn().call("run_command", { command: "seq 100 | sed 's/.*/ok & - works/'" });
+    expect(text.split("\n")).toHaveLength(101);
+    expect(lean).toMatch(/^ok 1 - works\n\[94 similar lines folded\]\n.*ok 100 - works\n\[exit 0\]$/s);
+  });
+
+  test("Stop ends a server's children, even those that ignore it or left its group, and keeps the live output", async () => {
+    const detach = `console.log("pid", child_process.spawn("sleep", ["100"], { detached: true }).pid)`;
+    const command = `(trap '' TERM; ${SERVER}) & (sleep 100 & echo "pid $!"); "${process.execPath}" -e '${detach}'`;
+    const stop = new AbortController();
+    let live = "";
+    const progress = (text: string) => {
+      live += text;
+      if (pidsIn(live).length === 3) stop.abort();
+    };
+    const text = await toolsIn().text("run_command", { command }, { signal: stop.signal, progress });
+    expect(text).toMatch(/stopped by the user\]$/);
+    expect(pidsIn(text).map(isRunning)).toEqual([false, false, false]);
+  });
+
+  test("a time-out ends the command", async () => {
+    const { call, jobs } = toolsIn();
+    const { text, failed } = await call("run_command", { command: SERVER, timeout_seconds: 1 });
+    expect([failed, pidsIn(text).map(isRunning), jobs.running()]).toEqual([true, [false], []]);
+    expect(text).toContain("timed out after 1 s");
+  });
+
+  test("with no time-out given, a long command becomes a job, with its output so far", async () => {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+    const progress = () => void vi.advanceTimersByTimeAsync(120_000);
+    const text = await toolsIn().text("run_command", { command: SERVER }, { progress });
+    expect(text).toContain("still running, as job 1");
+    expect(pidsIn(text).map(isRunning)).toEqual([true]);
+  });
+
+  test("a job gives only its new output, can be waited for, and reports its exit code", async () => {
+    const { text, jobs } = toolsIn();
+    const command = "echo early; until [ -e go ]; do sleep 0.05; done; echo late; exit 2";
+    const started = await text("run_command", { command, background: true });
+    expect(jobs.running()).toEqual([{ id: 1, command }]);
+    await text("write_file", { path: "go", content: "" });
+    const ended = await text("job", { id: 1, wait_seconds: 30 });
+    expect(started.replace("[still running, as job 1]", "") + ended).toBe("early\nlate\n[exit 2]");
+    expect(await text("job", { id: 1 })).toBe("[exit 2]");
+    await expect(text("job", { id: 2 })).rejects.toThrow("There is no job 2");
+  });
+
+  test.each(["sleep 100 &", "sleep 100 >/dev/null 2>&1 &"])("what `%s` leaves behind becomes a job", async (start) => {
+    const { text, jobs } = toolsIn();
+    const output = await text("run_command", { command: `${start} echo "pid $!"` });
+    expect(output).toContain("[exit 0; what it left running is job 1]");
+    expect(pidsIn(output).map(isRunning)).toEqual([true]);
+    expect(await text("job", { id: 1, stop: true })).toBe("[stopped]");
+    expect([pidsIn(output).map(isRunning), jobs.running()]).toEqual([[false], []]);
+  });
+
+  test("endless output is stopped, and only its two ends are kept", async () => {
+    const { text, failed } = await toolsIn().call("run_command", { command: "echo first; yes again and again" });
+    expect(text.length).toBeLessThan(5 * 2 ** 20);
+    expect([text.slice(0, 6), failed]).toEqual(["first\n", true]);
+    expect(text.slice(-50)).toContain("[stopped after 256 MB of output]");
+  });
+
+  test.each(["exit", "SIGKILL"])("commands end with their host, on %s", async (how) => {
+    const host = spawn(process.execPath, ["--import", "tsx", "test/tools/host.ts", SERVER], {
+      env: { PATH: process.env.PATH },
+    });
+    onTestFinished(() => void host.kill());
+    const pids = pidsIn(String(await once(host.stdout, "data")));
+    expect(pids.map(isRunning)).toEqual([true]);
+    if (how === "exit") host.stdin.write("exit");
+    else host.kill("SIGKILL");
+    await expect.poll(() => pids.map(isRunning), SOON).toEqual([false]);
+  });
+
+  test("the key reaches no command, hook or program, under any name", async () => {
+    const key = "dummy-key-for-this-test";
+    for (const [name, value] of Object.entries({ ANTHROPIC_API_KEY: key, COPY: `Bearer ${key}`, OTHER: "passed on" }))
+      vi.stubEnv(name, value);
+    const { text, root: cwd } = toolsIn();
+    for (const environment of [
+      await text("run_command", { command: "env" }),
+      (await runShell("env", { cwd, timeoutMs: 30_000 })).stdout,
+      await textOf((await startProgram("env", [], { cwd })).stdout),
+    ])
+      expect([environment.includes("OTHER=passed on"), environment.includes(key)]).toEqual([true, false]);
+  });
+
+  test("a hook gets its input and separate streams, need not read the input, and times out", async () => {
+    const options = { cwd: tempFolder(), shell: "/bin/sh", timeoutMs: 30_000 };
+    const result = await runShell("cat; echo $A >&2; exit 2", { ...options, input: "in", env: { A: "a" } });
+    expect(result).toEqual({ stdout: "in", stderr: "a\n", exitCode: 2, timedOut: false });
+    expect(await runShell("true", { ...options, input: "x".repeat(5e6) })).toMatchObject({ exitCode: 0 });
+    expect(await runShell("sleep 100", { ...options, timeoutMs: 50 })).toMatchObject({ timedOut: true });
+  });
+
+  test("what cannot start says why", async () => {
+    const { call, root } = toolsIn({}, { shell: "/no/such/shell" });
+    await expect(call("run_command", { command: "ls" })).rejects.toThrow("The shell /no/such/shell");
+    await expect(toolsIn().call("run_command", { command: `: ${"x".repeat(3e6)}` })).rejects.toThrow("too long");
+    await expect(runShell("ls", { cwd: join(root, "gone"), timeoutMs: 30_000 })).rejects.toThrow("no longer exists");
+    expect(await (await startProgram("/no/such/program", [], { cwd: root })).exited).toMatch(/could not start.*ENOENT/);
+  });
+
+  test("nothing starts after Stop", async () => {
+    const { call, root } = toolsIn();
+    await expect(call("run_command", { command: "touch x" }, { signal: AbortSignal.abort() })).rejects.toThrow();
+    expect(existsSync(join(root, "x"))).toBe(false);
+  });
+});

@@ -1,0 +1,175 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { judge } from "../../src/core/agent/permissions";
+import { PERMISSION_MODES } from "../../src/core/settings";
+import type { Access } from "../../src/core/tools/tool";
+import { tempFolder } from "../support/folder";
+import { POSIX, toolsIn, UnsavedBuffers } from "./harness";
+
+function judgeIn(...setup: Parameters<typeof toolsIn>) {
+  const tools = toolsIn(setup[0], { shell: "bash", ...setup[1] });
+  const { workspace } = tools;
+  const decide = (access: Access, policy: Partial<Parameters<typeof judge>[1]> = {}) =>
+    judge(access, { mode: "ask", allow: [], trusted: true, workspace, ...policy });
+  const verdict = async (...request: Parameters<typeof decide>) => (await decide(...request)).verdict;
+  const edit = (path: string): Access => ({ kind: "edit", path: workspace.resolve(path), after: "" });
+  return { ...tools, decide, verdict, edit };
+}
+
+const command = (line: string): Access => ({ kind: "command", command: line });
+const MCP: Access = { kind: "external", server: "db", tool: "query", input: "{}" };
+
+test("each mode allows what it says, and an untrusted workspace only reads", async () => {
+  const { verdict, edit, root } = judgeIn();
+  const read = (path: string): Access => ({ kind: "read", path });
+  const table: [Access, string][] = [
+    [{ kind: "none" }, "allow allow allow allow allow"],
+    [read(join(root, "a")), "allow allow allow allow allow"],
+    [read(`${root}-sibling`), "ask ask ask ask ask"],
+    [read(join(root, ".env")), "refuse refuse refuse refuse refuse"],
+    [edit("a"), "refuse ask allow allow refuse"],
+    [edit("../a"), "refuse ask ask ask refuse"],
+    [command("make"), "refuse ask ask allow refuse"],
+    [command("ls"), "refuse allow allow allow refuse"],
+    [MCP, "refuse ask ask allow refuse"],
+  ];
+  const policies = [...PERMISSION_MODES.map((mode) => ({ mode })), { mode: "auto" as const, trusted: false }];
+  for (const [access, expected] of table) {
+    const verdicts = await Promise.all(policies.map((policy) => verdict(access, { ...policy, allow: ["ls"] })));
+    expect(verdicts.join(" "), JSON.stringify(access)).toBe(expected);
+  }
+});
+
+test.each([
+  "ls && touch x",
+  "ls $(touch x)",
+  "ls > x",
+  "ls; touch x",
+  "ls\ntouch x",
+  "ls & touch x",
+  "ls | tee x",
+  "ls `touch x`",
+  'ls "a$(touch x)"',
+  "ls {a,$(touch x)}",
+  "ls [$(touch x)]",
+  "ls <(touch x)",
+  "ls $((a))",
+  "ls $[a]",
+  `ls \${a:-$(touch x)}`,
+  `ls \${a@P}`,
+  "ls >& x",
+  "ls 2>> x",
+  "ls &>/dev/null touch x",
+  "ls <<E\n$(touch x)\nE",
+  "(ls) > x",
+  "ls() { touch x; }; ls",
+  "PATH=. ls",
+  "PATH=.; ls",
+  "ls *(e:'touch x':)",
+  "$X ls",
+  "l?",
+  "./ls",
+  "lsof",
+  "ls 'open",
+  "ls $(ls",
+  "ls )",
+  "ls \r touch x",
+  "",
+])("with only ls allowed, %j asks", async (line) => {
+  expect(await judgeIn().verdict(command(line), { allow: ["ls"] })).toBe("ask");
+});
+
+test("a command nested too deeply to parse asks", async () => {
+  const line = `${"ls $(".repeat(3000)}touch x${")".repeat(3000)}`;
+  expect(await judgeIn().verdict(command(line), { allow: ["ls"] })).toBe("ask");
+});
+
+test.each([
+  "ls",
+  " ls -la 'a b; touch x' *.ts $HOME",
+  "ls 2>&1 | ls >/dev/null && (ls $(ls))",
+  "npm test -- --run",
+  "CI=1 make",
+  "rm -rf dist",
+  "git log -1",
+  "make > log",
+])("%j is covered by a rule", async (line) => {
+  const allow = ["ls", "npm test", "CI=1 make", "rm -rf dist $", "git log *", "make > log"];
+  expect(await judgeIn().verdict(command(line), { allow })).toBe("allow");
+});
+
+test.each([
+  ["npm run build -- --watch | tail -5", ["npm run build", "tail"]],
+  ["git status && git push origin main", ["git status", "git push origin main $"]],
+  [`node -e "console.log('a b')"`, [String.raw`node -e 'console.log('\''a b'\'')' $`]],
+])("always allowing %j saves rules that cover it", async (line, rules) => {
+  const { decide, verdict } = judgeIn();
+  expect(await decide(command(line))).toEqual({ verdict: "ask", ask: { kind: "command", command: line, rules } });
+  expect(await verdict(command(line), { allow: rules })).toBe("allow");
+});
+
+test("rules reach no further than they say, and none is offered where none would work", async () => {
+  const { decide, verdict } = judgeIn();
+  const allow = ["rm -rf dist $", "npm test", "", "*", "make > log"];
+  for (const line of ["rm -rf dist src", "rm -rf dist $X", "npm publish", "npm $X", "make"])
+    expect(await verdict(command(line), { allow }), line).toBe("ask");
+  for (const line of ["rm $X", "rm *.log", "ls > x"])
+    expect(await decide(command(line))).toEqual({ verdict: "ask", ask: command(line) });
+});
+
+test.each(["pwsh.exe", "C:\\Windows\\System32\\cmd.exe", "/usr/bin/fish"])(
+  "in %s only plain words match",
+  async (shell) => {
+    const { verdict } = judgeIn({}, { shell });
+    expect(await verdict(command("ls -l src"), { allow: ["ls"] })).toBe("allow");
+    for (const line of ["ls (touch x)", "ls 'a & touch x'", "ls a\\; touch x", "ls %X%"])
+      expect(await verdict(command(line), { allow: ["ls"] }), line).toBe("ask");
+  },
+);
+
+test("rules cover MCP tools, singly or by server", async () => {
+  const { decide, verdict } = judgeIn();
+  expect(await decide(MCP, { allow: ["mcp:db/drop", "query"] })).toMatchObject({ ask: { rules: ["mcp:db/query"] } });
+  for (const rule of ["mcp:db/query", "mcp:db/*"]) expect(await verdict(MCP, { allow: [rule] })).toBe("allow");
+});
+
+test("files that grant permissions or launch programs ask in every mode", async () => {
+  const { verdict, edit, root } = judgeIn();
+  vi.stubEnv("CARRYOVER_HOME", join(root, "data"));
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const guarded = `.vscode/settings.json .VSCode/Tasks.JSON pkg/.vscode/launch.json .vscode/mcp.json a.code-workspace
+    .mcp.json .claude/settings.local.json .git/hooks/pre-commit .git/config .husky/pre-push .mcp.json. data/hooks.json`;
+  for (const path of guarded.split(/\s+/))
+    for (const mode of ["edits", "auto"] as const) expect(await verdict(edit(path), { mode }), path).toBe("ask");
+  for (const path of ["src/settings.json", ".gitignore", ".github/CODEOWNERS", ".vscode/extensions.json"])
+    expect(await verdict(edit(path), { mode: "edits" }), path).toBe("allow");
+});
+
+test.runIf(POSIX)("symlinks are judged by where they lead", async () => {
+  const { verdict, edit, root } = judgeIn({ "config/settings.json": "" });
+  const outside = tempFolder();
+  symlinkSync(outside, join(root, "out"));
+  symlinkSync(join(outside, "new"), join(root, "dangling"));
+  symlinkSync("config", join(root, ".vscode"));
+  for (const path of ["out/new/file", "dangling", ".vscode/settings.json", "config/tasks.json"])
+    expect(await verdict(edit(path), { mode: "auto" }), path).toBe("ask");
+});
+
+test("a failing edit tells nothing about a file outside the workspace until that is approved", async () => {
+  const { prepare, verdict } = judgeIn();
+  const path = join(tempFolder({ a: "token = 123" }), "a");
+  const { access, run } = await prepare("edit_file", { path, old_text: "token\nx", new_text: "y" });
+  expect(await verdict(access, { mode: "auto" })).toBe("ask");
+  await expect(run()).rejects.toThrow("token = 123");
+});
+
+test("a command asks while an edit is only in an unsaved buffer", async () => {
+  const editor = new UnsavedBuffers();
+  const { call, decide, root } = judgeIn({ "a.ts": "old" }, { editor });
+  editor.buffers.set(join(root, "a.ts"), "old, typed");
+  await call("edit_file", { path: "a.ts", old_text: "old", new_text: "new" });
+  expect(await decide(command("ls"), { mode: "auto", allow: ["ls"] })).toMatchObject({
+    ask: { reason: expect.stringContaining("Save a.ts") },
+  });
+});
