@@ -15,8 +15,8 @@ export async function maskSecrets(text: string): Promise<string> {
   // The rules skip a key that follows a letter, and Japanese puts no space before one.
   const content = text.replace(/[\u0080-\uffff]/g, " ");
   const ranges: Range[] = [...content.matchAll(ANTHROPIC_KEY)].map((key) => [key.index, key.index + key[0].length]);
-  // The preset's one filter is left out: it would let the text switch the rules off with a comment.
-  for (const rule of rules) if (rule.meta.type === "scanner") ranges.push(...(await scan(rule, content)));
+  // One rule would let the text switch the others off with a comment.
+  for (const rule of rules) if (!rule.meta.id.endsWith("filter-comments")) ranges.push(...(await scan(rule, content)));
 
   let masked = "";
   let at = 0;

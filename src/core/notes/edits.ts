@@ -82,8 +82,11 @@ export function copyNote(source: Outline, note: Block, target: Outline, place: P
 
 export function moveNote(outline: Outline, note: Block, place: Place): Edit[] {
   const added = copyNote(outline, note, outline, place);
-  const inItself = added.from >= note.start && added.from <= note.end;
-  return inItself ? [] : [added, removeNote(outline, note)];
+  if (added.from < note.start || added.from > note.end) return [added, removeNote(outline, note)];
+  // The note's own place is a new one only if it leaves its parent, or gets a new heading above it.
+  const leavesParent = ("kind" in place || "section" in place) && !outline.blocks.includes(note);
+  if (!leavesParent && !("kind" in place && !sectionOfKind(outline, place.kind))) return [];
+  return [{ from: note.start, to: note.end, insert: added.insert.slice(endingOf(outline.text).length) }];
 }
 
 function insert(outline: Outline, place: Place, draft: Draft): Edit {

@@ -11,7 +11,8 @@ export interface Parsed {
 
 /** A few milliseconds of parsing. */
 const SLICE = 4096;
-const FRONT_MATTER = /^(---|\+\+\+)[ \t]*[\r\n]+(?=#?[ \t]*[\w"-][^\r\n]*[:=]|\1)[\s\S]*?^(?:\1|\.\.\.)[ \t]*$/my;
+/** A rule at the top opens front matter only if a key follows it, after any comments. */
+const FRONT_MATTER = /(---|\+\+\+)[ \t]*[\r\n]+(?=(?:#.*[\r\n]+)*(?:[^-*#\s].*[:=]|\1))[\s\S]*?^(?:\1|\.\.\.)[ \t]*$/my;
 
 /**
  * Markdown is read line by line, so parsing can start afresh at any top-level block. That lets a large file be read in

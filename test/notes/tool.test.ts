@@ -1,0 +1,140 @@
+import { readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import * as z from "zod/mini";
+import { estimateTokens } from "../../src/core/context/tokens";
+import { tempFolder } from "../support/folder";
+import { SECRETS } from "./fake-secrets";
+import { notesAt, numbered } from "./setup";
+
+const withNotes = (text: string) => notesAt(tempFolder({ "NOTES.md": text }));
+
+test("no file exists until there is something to note", async () => {
+  const root = tempFolder();
+  const { notes, call, read } = notesAt(root);
+  expect([await notes.forWindow(1000), await notes.news(1000)]).toEqual([undefined, undefined]);
+  expect((await call({ action: "read" })).text).toBe("There are no notes yet.");
+  expect(readdirSync(root)).toEqual([]);
+
+  const { changed } = await call({ action: "add", section: "decisions", text: "Use SQLite" });
+  expect(changed).toEqual({ path: join(root, "NOTES.md"), before: undefined, after: read() });
+  await call({ action: "add", section: "next", text: "- Write tests" });
+  await call({ action: "add", section: "open", text: "Flaky login\n## seen twice" });
+  expect(read()).toBe(
+    "# Notes\n\n## Decisions\n\n- Use SQLite\n\n## Next steps\n\n- [ ] Write tests\n\n## Open problems\n\n- Flaky login\n  ## seen twice\n",
+  );
+});
+
+test.each([
+  ["a BOM and CRLF", "\uFEFF## Decisions\r\n* a\r\n", "\uFEFF## Decisions\r\n* a\r\n* new\r\n"],
+  ["CR alone", "## Decisions\r- a\r", "## Decisions\r- a\r- new\r"],
+  ["no final newline", "# DECISIONS:\n- a", "# DECISIONS:\n- a\n- new"],
+  ["an underlined heading", "Key decisions\n---\n1) a\n", "Key decisions\n---\n1) a\n2) new\n"],
+  ["a bold label", "**Decisions**\n- a\n\nTODO:\n- b\n", "**Decisions**\n- a\n- new\n\nTODO:\n- b\n"],
+  ["a decorated heading", "### 1. ✅ Decisions (May)\n- a\n  - b\n", "### 1. ✅ Decisions (May)\n- a\n  - b\n- new\n"],
+  ["Japanese", "## 決定事項\n- あ\n## 未解決\n", "## 決定事項\n- あ\n- new\n## 未解決\n"],
+  ["Japanese, without the section", "# 未解決\n- あ\n", "# 未解決\n- あ\n\n# 決定事項\n\n- new\n"],
+  ["front matter", "---\n# Decisions\na: b\n---\n", "---\n# Decisions\na: b\n---\n\n## Decisions\n\n- new\n"],
+  ["a heading in a fence", "```\n## Decisions\n```\n", "```\n## Decisions\n```\n\n## Decisions\n\n- new\n"],
+  ["no headings", "Just a thought", "Just a thought\n\n## Decisions\n\n- new\n"],
+  ["prose in the section", "## Decisions\nSome words.\n", "## Decisions\nSome words.\n\n- new\n"],
+  ["an empty section", "## Decisions\nOther\n===\n", "## Decisions\n\n- new\n\nOther\n===\n"],
+])("adds to a file with %s", async (_, before, after) => {
+  const { call, read } = withNotes(before);
+  await call({ action: "add", section: "decisions", text: "new" });
+  expect(read()).toBe(after);
+});
+
+test("uses a file whose name is in another letter case", async () => {
+  const root = tempFolder({ "notes.md": "## Decisions\n" });
+  await notesAt(root).call({ action: "add", section: "decisions", text: "new" });
+  expect(readdirSync(root)).toEqual(["notes.md"]);
+  expect(notesAt(root, { path: "notes.md" }).read()).toContain("- new");
+});
+
+test("names the unclosed code block that would hide a note", async () => {
+  const { call, read } = withNotes("Hello\n\n```sh\nls\n");
+  await expect(call({ action: "add", section: "open", text: "x" })).rejects.toThrow("line 3 of NOTES.md");
+  expect(read()).toBe("Hello\n\n```sh\nls\n");
+});
+
+test("changes, resolves and deletes the note with the given words", async () => {
+  const { call, read } = withNotes("## Issues\n- Login is flaky\n  - on CI\n- Slow build\n- Typo\n\nA leak.\n");
+  await call({ action: "change", match: "LOGIN", text: "Login costs $& more" });
+  await call({ action: "resolve", match: "slow", text: "cached" });
+  await call({ action: "resolve", text: "A leak" });
+  await call({ action: "change", match: "Typo", text: "" });
+  expect(read()).toBe("## Issues\n- Login costs $& more\n  - on CI\n- [x] Slow build — cached\n\n- [x] A leak.\n");
+  await call({ action: "change", match: "A leak", text: "[ ] A leak again" });
+  expect((await call({ action: "read", match: "leak" })).text).toBe("line 6: - [ ] A leak again");
+});
+
+test("says what to do about a call that names no single note", async () => {
+  const { call } = withNotes("- Test the API\n- Test the UI\n");
+  await expect(call({ action: "resolve", match: "test" })).rejects.toThrow(/2 notes match.*\nline 1: .*\nline 2: /);
+  await expect(call({ action: "resolve", match: "deploy" })).rejects.toThrow("No note has those words");
+  await expect(call({ action: "change", match: "API" })).rejects.toThrow("change needs text");
+  await expect(call({ action: "add", text: "x" })).rejects.toThrow("add needs a section");
+  await expect(call({ action: "add", section: "open", text: "x".repeat(30_000) })).rejects.toThrow("at most 20000");
+});
+
+test("a checklist of 40 comes back from the file as it is, and ticking one item changes one character", async () => {
+  const list = (ticked: number) =>
+    `## Next steps\n${numbered(40, (n) => `- [${n <= ticked ? "x" : " "}] Port module ${n}`)}`;
+  const { notes, call, read } = withNotes(list(12));
+  expect(await notes.forWindow(2000)).toContain(list(12).trim());
+  await call({ action: "resolve", match: "Port module 13" });
+  expect(read()).toBe(list(13));
+});
+
+test("a note that exists is not added again", async () => {
+  const { call, read } = withNotes("## Decisions\n- Use  port 4000.\n");
+  const output = await call({ action: "add", section: "decisions", text: "- use port 4000" });
+  expect(output).toEqual({ text: "Not added: NOTES.md has that note already." });
+  expect(read()).toBe("## Decisions\n- Use  port 4000.\n");
+});
+
+test("a large deletion needs approval with a file tool, and is refused by the notes tool", async () => {
+  const before = `- All\n${numbered(80, (n) => `  - [ ] Note ${n}`)}`;
+  const { notes, workspace, call } = withNotes(before);
+  const edit = (path: string, after: string) =>
+    notes.needsApproval({ kind: "edit", path: workspace.resolve(path), before, after });
+  expect(await edit("NOTES.md", "- All\n- Tidied\n")).toBe(true);
+  expect(await edit("NOTES.md", before.replaceAll("[ ]", "[x]"))).toBe(false);
+  expect(await edit("README.md", "")).toBe(false);
+  await expect(call({ action: "change", match: "All", text: "" })).rejects.toThrow("use edit_file");
+});
+
+test("the notes never get a key, by any route", async () => {
+  const { notes, workspace, call, read } = withNotes("- first\n- second\n");
+  await call({ action: "add", section: "open", text: `The key is ${SECRETS.Anthropic}` });
+  await call({ action: "change", match: "first", text: `first ${SECRETS.GitHub}` });
+  await call({ action: "resolve", match: "second", text: SECRETS.Slack });
+  await notes.add("decisions", `Sign with ${SECRETS["private key"]}`);
+  expect(read().match(/\[secret masked\]/g)).toHaveLength(4);
+  expect(read()).not.toContain("q7Zp");
+  const edit = { kind: "edit", path: workspace.resolve("NOTES.md"), after: SECRETS.OpenAI } as const;
+  await expect(notes.needsApproval(edit)).rejects.toThrow("secret");
+});
+
+test.each([
+  ["../NOTES.md", "outside the workspace"],
+  ["out/NOTES.md", "outside the workspace"],
+  ["private/NOTES.md", "ignore list"],
+  ["build.sh", "not a Markdown file"],
+  ["link.md", "not a Markdown file"],
+])("refuses the notes path %s, and the chat goes on without notes", async (path, reason) => {
+  const [root, outside] = [tempFolder({ "build.sh": "ls\n" }), tempFolder()];
+  symlinkSync(outside, join(root, "out"));
+  symlinkSync(join(root, "build.sh"), join(root, "link.md"));
+  const { notes, call, warnings } = notesAt(root, { path });
+  await expect(call({ action: "add", section: "open", text: "x" })).rejects.toThrow(reason);
+  expect([await notes.forWindow(1000), await notes.news(1000)]).toEqual([undefined, undefined]);
+  expect(warnings).toEqual([expect.stringContaining(reason)]);
+});
+
+test("the tool's definition stays small", () => {
+  const { description, input } = withNotes("").notes.tool;
+  const { properties, required } = z.toJSONSchema(input);
+  expect(estimateTokens(description + JSON.stringify({ properties, required }))).toBeLessThan(170);
+});
