@@ -60,7 +60,8 @@ async function asVsix(extension: string, target: string): Promise<string> {
 export async function startEditor(options: EditorOptions = {}): Promise<Editor> {
   const { files = {}, extensions = [], viewport = { width: 1400, height: 900 } } = options;
   const vsix = process.env.CARRYOVER_VSIX;
-  if (!vsix) throw new Error("CARRYOVER_VSIX is not set. Playwright's global setup packages the extension and sets it.");
+  if (!vsix)
+    throw new Error("CARRYOVER_VSIX is not set. Playwright's global setup packages the extension and sets it.");
   const profile = await createProfile({
     "workbench.reduceMotion": "on",
     "workbench.colorTheme": "Dark Modern",

@@ -8,9 +8,13 @@ import { packageCarryover } from "../../../scripts/vsix";
 export default async function globalSetup(): Promise<() => Promise<void>> {
   ensureCodeServer();
   const folder = await mkdtemp(join(tmpdir(), "carryover-e2e-"));
-  if (!process.env.CARRYOVER_VSIX) {
+  const own = !process.env.CARRYOVER_VSIX;
+  if (own) {
     process.env.CARRYOVER_VSIX = join(folder, "carryover.vsix");
     await packageCarryover(process.env.CARRYOVER_VSIX);
   }
-  return () => rm(folder, { recursive: true, force: true });
+  return async () => {
+    if (own) delete process.env.CARRYOVER_VSIX;
+    await rm(folder, { recursive: true, force: true });
+  };
 }

@@ -1,0 +1,62 @@
+import { t } from "@vscode/l10n";
+import * as vscode from "vscode";
+import type { Prompt } from "../../core/chat/view";
+import { PlainError } from "../../core/errors";
+import type { App } from "../app";
+import type { Pane } from "../chat/pane";
+import { offerToArchiveNotes } from "../notes/register";
+import { needWorkspace } from "../services";
+import { selectModel, useModel } from "./pickers";
+import { rewind, stopTurn } from "./rewind";
+
+function needModel(pane: Pane): void {
+  if (pane.connection().state === "no-key")
+    throw new PlainError(t("No model is connected. Set an API key, or select one of VS Code's models."));
+}
+
+/** Settles once the prompt is accepted. The slash commands that need the editor are carried out here. */
+export async function send(app: App, pane: Pane, prompt: Prompt): Promise<void> {
+  if (!prompt.text.trimStart().startsWith("/")) needModel(pane);
+  const sent = await pane.need().chat.send(prompt);
+  if ("ended" in sent) return void app.log.guard(() => sent.ended);
+  const { argument } = sent;
+  const commands = {
+    clear: () => clear(app, pane),
+    context: () => pane.tell({ type: "show", panel: "context" }),
+    rewind: () => rewind(app, pane),
+    handoff: () => handOff(pane, argument),
+    model: () => (argument ? useModel(app, pane, argument) : selectModel(app, pane)),
+  };
+  void app.log.guard(commands[sent.command]);
+}
+
+/** "Edit and resend": the conversation goes back to before entry `id`, and the files stay as they are. */
+export async function resend(app: App, pane: Pane, id: number, text: string): Promise<void> {
+  needModel(pane);
+  const session = pane.need();
+  await stopTurn(session);
+  await session.chat.changes.rewind(id, { conversation: true, code: false });
+  try {
+    await send(app, pane, { text });
+  } catch (error) {
+    // The row that was being edited is gone.
+    await pane.tell({ type: "compose", text });
+    throw error;
+  }
+}
+
+async function clear(app: App, pane: Pane): Promise<void> {
+  await stopTurn(pane.need());
+  pane.showNew("clear");
+  await offerToArchiveNotes(needWorkspace(app));
+}
+
+/** Starts a clean chat whose first prompt, drafted from this one, waits in the box to be edited. */
+export async function handOff(pane: Pane, focus?: string): Promise<void> {
+  needModel(pane);
+  const { chat } = pane.need();
+  const progress = { location: vscode.ProgressLocation.Notification, title: t("Drafting a prompt for the new chat…") };
+  const text = await vscode.window.withProgress(progress, () => chat.memory.handoff(focus || undefined));
+  pane.showNew();
+  await pane.tell({ type: "compose", text });
+}

@@ -1,0 +1,98 @@
+import * as vscode from "vscode";
+import { ALTERNATIVE_MODEL } from "../../core/models/model-table";
+import { PathFinder } from "../../core/workspace/find-paths";
+import type { Workspace } from "../../core/workspace/workspace";
+import { setApiKey } from "../actions/api-key";
+import { priced, priceProblems } from "../actions/attach";
+import { openDiff, revertFile } from "../actions/changes";
+import { editSummary, openLink, openOutput, openPath, showRequest } from "../actions/open";
+import { selectModel, useModel } from "../actions/pickers";
+import { reviewEdit } from "../actions/proposed-edits";
+import { rewind } from "../actions/rewind";
+import { resend, send } from "../actions/send";
+import type { App } from "../app";
+import { needWorkspace } from "../services";
+import type { Handlers } from "./calls";
+import type { Pane } from "./pane";
+
+const finders = new WeakMap<Workspace, PathFinder>();
+
+/** What the page of `pane` can ask for. Work that takes a turn reports through the transcript, so it is not awaited. */
+export function hostApi(app: App, pane: Pane): Handlers {
+  const chat = () => pane.need().chat;
+  const command = (id: string) => () => void vscode.commands.executeCommand(id);
+  const begin = (work: () => unknown) => void app.log.guard(work);
+  const ask = (id: number) => pane.need().asks.pending.get(id);
+
+  const actions = {
+    continue: () => begin(() => chat().resume()),
+    "set-key": () => setApiKey(app),
+    "select-model": () => selectModel(app, pane),
+    "use-alternative-model": async () => {
+      await useModel(app, pane, ALTERNATIVE_MODEL);
+      actions.continue();
+    },
+    compact: () => begin(() => chat().memory.compact()),
+    "clear-output": () => chat().memory.clearOutput(),
+    "new-chat": () => void pane.showNew(),
+    settings: command("carryover.openSettings"),
+    notes: command("carryover.openNotes"),
+    context: () => pane.tell({ type: "show", panel: "context" }),
+  };
+
+  return {
+    send: (prompt) => send(app, pane, prompt),
+    resend: (id, text) => resend(app, pane, id, text),
+    stop: () => chat().stop(),
+    unqueue: (id) => pane.tell({ type: "compose", text: chat().unqueue(id) }),
+    answer: (id, answer) => ask(id)?.answer(answer),
+    reviewEdit: (id) => reviewEdit(app, ask(id), { preserveFocus: false }),
+    noticeAction: (action) => actions[action](),
+    adviceAction: (action) => actions[action](),
+    openFolder: command("vscode.openFolder"),
+    manageTrust: command("workbench.trust.manage"),
+
+    earlierRows: (before) => chat().rows(before),
+    agentRows: (agent, before) => chat().agentRows(agent, before),
+    openPath: (path) => openPath(app, path),
+    openLink,
+    openOutput: (id, agent) => openOutput(app, chat(), id, agent),
+    copy: (text) => vscode.env.clipboard.writeText(text),
+
+    setMode: (mode) => chat().choose({ mode }),
+    setEffort: (effort) => chat().choose({ effort }),
+    selectModel: actions["select-model"],
+    slashCommands: () => chat().slashCommands(),
+    findPaths(query) {
+      const workspace = needWorkspace(app);
+      const finder = finders.get(workspace) ?? new PathFinder(workspace);
+      finders.set(workspace, finder);
+      return finder.find(query);
+    },
+    price: (attachment) => priced(app, attachment),
+    problems: () => priceProblems(app),
+
+    previewCompaction: (options) => chat().memory.preview(options),
+    compact: (options) => begin(() => chat().memory.compact(options)),
+    cancelCompaction: () => chat().memory.cancel(),
+    editSummary: (id) => editSummary(chat(), id),
+    undoCompaction: (id) => chat().memory.undo(id),
+    redoCompaction: (id, focus) => begin(() => chat().memory.redo(id, focus)),
+    checkSummary: (id) => chat().memory.check(id),
+    retire: (item) => chat().memory.retire(item),
+    saveToNotes: (item) => chat().memory.saveToNotes(item),
+    pin: (id, pinned) => chat().memory.pin(id, pinned),
+    resume(how) {
+      chat().dismissResumeOffer();
+      if (how === "summary") begin(() => chat().memory.compact({ trigger: "resume" }));
+    },
+    contextReport: () => chat().memory.report(),
+    showRequest: () => showRequest(app, chat()),
+    rewind: (id) => rewind(app, pane, id),
+
+    changedFiles: () => chat().changes.files(),
+    openDiff: (path) => openDiff(app, chat(), path),
+    revertFile: (path) => revertFile(app, chat(), path),
+    stopJob: (id) => chat().stopJob(id),
+  };
+}

@@ -1,0 +1,36 @@
+// The names that package.json contributes.
+export const CHAT_VIEW = "carryover.chat";
+export const CHAT_TAB = "carryover.chatTab";
+
+export const COMMANDS = [
+  "openChat",
+  "newChat",
+  "newChatInTab",
+  "moveToTab",
+  "history",
+  "renameChat",
+  "exportChat",
+  "stop",
+  "compact",
+  "previewCompaction",
+  "clearOutput",
+  "showContext",
+  "showRequest",
+  "setWindow",
+  "usageActions",
+  "showChanges",
+  "rewind",
+  "handoff",
+  "addSelection",
+  "addFile",
+  "acceptEdit",
+  "rejectEdit",
+  "setApiKey",
+  "removeApiKey",
+  "selectModel",
+  "selectMode",
+  "openSettings",
+  "showLog",
+] as const;
+
+export type CommandName = (typeof COMMANDS)[number];

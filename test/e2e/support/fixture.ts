@@ -1,0 +1,86 @@
+import { expect, type Frame, type Locator, test } from "@playwright/test";
+import { type FakeApi, type FakeApiOptions, startFakeApi } from "../../support/fake-api";
+import { type Editor, type EditorOptions, startEditor } from "./editor";
+
+export const API_KEY = "dummy-key-for-tests";
+
+export interface RigOptions extends EditorOptions {
+  api?: FakeApiOptions;
+}
+
+/** The editor, the fake API that it talks to, and the side bar's chat. */
+export class Rig {
+  editor!: Editor;
+  api!: FakeApi;
+  /** Replaced by `openChat` and `reload`. */
+  chat!: Frame;
+
+  get box(): Locator {
+    return this.chat.getByRole("textbox", { name: "Message" });
+  }
+
+  get meter(): Locator {
+    return this.chat.getByLabel("Context usage", { exact: true });
+  }
+
+  button(name: string | RegExp): Locator {
+    return this.chat.getByRole("button", { name, exact: true });
+  }
+
+  async openChat(): Promise<void> {
+    this.chat = await this.editor.chat();
+  }
+
+  async send(text: string): Promise<void> {
+    await this.box.fill(text);
+    await this.button("Send").click();
+  }
+
+  /** Sends a prompt that the model answers with `replies`, and waits for the end of the turn. */
+  async turn(text: string, ...replies: FakeApi["steps"]): Promise<void> {
+    const sent = this.api.requests.length;
+    this.api.steps.push(...replies);
+    await this.send(text);
+    await expect.poll(() => this.api.requests.length > sent && this.api.steps.length === 0).toBe(true);
+    await this.idle();
+  }
+
+  async idle(): Promise<void> {
+    await expect(this.button("Stop")).toBeHidden();
+  }
+
+  async newChat(): Promise<void> {
+    await this.editor.palette("Carryover: New Chat");
+    await expect(this.editor.pane("Chat").locator(".pane-header .description")).toBeEmpty();
+  }
+
+  async reload(): Promise<void> {
+    await this.editor.reload();
+    await this.openChat();
+  }
+}
+
+/**
+ * One editor for the tests of a file, which run in order. It gets a dummy key and the fake API's address through its
+ * environment, and the chat is open. Each test fails if the API refused a request; one that expects that empties
+ * `api.requests`. A failed test leaves a screenshot.
+ */
+export function useRig({ api, ...options }: RigOptions = {}): Rig {
+  const rig = new Rig();
+  test.beforeAll(async () => {
+    rig.api = await startFakeApi({ apiKey: API_KEY, contextTokens: 200_000, ...api });
+    const env = { ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: rig.api.url, ...options.env };
+    rig.editor = await startEditor({ ...options, env });
+    await rig.openChat();
+  });
+  test.afterEach(async () => {
+    const info = test.info();
+    if (info.status !== info.expectedStatus) await rig.editor?.screenshot(info.outputPath("failure.png"));
+    expect(rig.api.refusals()).toEqual([]);
+  });
+  test.afterAll(async () => {
+    await rig.editor?.stop();
+    await rig.api?.close();
+  });
+  return rig;
+}
