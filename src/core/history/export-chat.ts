@@ -13,7 +13,7 @@ import { refuseNewerFormat, storedFolder, withJournal } from "./stored-chat";
 const LINES_BETWEEN_PAUSES = 500;
 
 /** The chat as Markdown: each message once, tool output as it was sent, and each card where it arrived. */
-export function exportChat(home: string, id: string): Promise<string> {
+export async function exportChat(home: string, id: string): Promise<string> {
   return withJournal(storedFolder(home, id), "read", async (journal) => {
     refuseNewerFormat(journal);
     return `# ${escapeMarkup(titleOf(journal) || id)}\n\n${await transcript(journal, t("User"))}\n`;
@@ -23,13 +23,20 @@ export function exportChat(home: string, id: string): Promise<string> {
 async function transcript(journal: Journal, userName: string): Promise<string> {
   const rewound = voidedBy(journal);
   const lines = journal.lines.filter(({ id }) => !rewound(id));
-  /** The last thing that the user did to each card, and the queued messages that have left the queue. */
-  const fates = new Map<number, Entry>();
-  const revisions = new Map<number, Entry>();
-  for (const line of lines.filter(({ type }) => type === "undo" || type === "revision" || type === "dequeued")) {
-    const entry = journal.read(line);
-    if (entry && "target" in entry) (entry.type === "revision" ? revisions : fates).set(Number(entry.target), entry);
-  }
+  const inForce = ({ id }: Entry) => !rewound(id);
+  const undone = new Set(
+    journal
+      .all("undo")
+      .filter(inForce)
+      .map(({ target }) => target),
+  );
+  const revisions = new Map(
+    journal
+      .all("revision")
+      .filter(inForce)
+      .map((entry) => [entry.target, entry]),
+  );
+  const leftQueue = new Set(journal.all("user", "dequeued").map((e) => (e.type === "user" ? e.queued : e.target)));
 
   const sections: string[] = [];
   let speaker = "";
@@ -46,7 +53,7 @@ async function transcript(journal: Journal, userName: string): Promise<string> {
         say(userName, entry.text, ...attachments(entry));
         break;
       case "queued":
-        if (!fates.has(entry.id)) say(t("{0} (not sent yet)", userName), entry.text, ...attachments(entry));
+        if (!leftQueue.has(entry.id)) say(t("{0} (not sent yet)", userName), entry.text, ...attachments(entry));
         break;
       case "assistant":
         say("Carryover", ...entry.content.map(blockSection));
@@ -56,7 +63,7 @@ async function transcript(journal: Journal, userName: string): Promise<string> {
         if (entry.facts?.agent) sections.push(await subagent(agentFolder(journal.folder, entry.facts.agent)));
         break;
       case "compaction":
-        sections.push(card(entry, revisions.get(entry.id), fates.has(entry.id)));
+        sections.push(card(entry, revisions.get(entry.id), undone.has(entry.id)));
         break;
       case "clearing":
         sections.push(`> ${t("Cleared old tool output: {0} → {1} tokens", entry.tokensBefore, entry.tokensAfter)}`);

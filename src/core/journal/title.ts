@@ -4,10 +4,7 @@ const TITLE_CHARACTERS = 60;
 
 /** The name that the user gave the chat, else the start of its first prompt. */
 export function titleOf(journal: Journal): string {
-  for (const line of journal.lines.filter(({ type }) => type === "choice").reverse()) {
-    const entry = journal.read(line);
-    if (entry?.type === "choice" && entry.title) return entry.title;
-  }
+  for (const { title } of journal.latest("choice")) if (title) return title;
   for (const line of journal.lines) {
     const entry = line.type === "user" ? journal.read(line) : undefined;
     const title = entry?.type === "user" && titleFrom(entry.text.trim() || (entry.attachments?.[0]?.label ?? ""));

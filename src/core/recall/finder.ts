@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { PlainError } from "../errors";
 import { JOURNAL_FILE, type Line } from "../journal/journal";
 import type { Archive, Source } from "./archive";
@@ -14,16 +15,16 @@ export interface Candidate {
 }
 
 const COMMON_FLAGS = ["--no-config", "--no-ignore", "--text", "--encoding=none", "--path-separator=/"];
-const IN_JOURNALS = ["--byte-offset", "--with-filename", "--glob", JOURNAL_FILE, "--glob", "!blobs"];
+const IN_JOURNALS = ["--mmap", "--byte-offset", "--with-filename", "--glob", JOURNAL_FILE, "--glob", "!blobs"];
 const IN_BLOBS = ["--files-with-matches", "--multiline", "--glob", "**/blobs/*"];
 const JOURNAL_MATCH = /^\.\/(?:agents\/(\w[\w-]*)\/)?journal\.jsonl:(\d+):(?:"full":"(\w+)")?/;
-const BLOB_REFERENCE = '"full":"[0-9a-f]{64}"';
+const ANY_REFERENCE = "[0-9a-f]+";
+const MOST_NAMED_BLOBS = 8;
+const LINES_BETWEEN_PAUSES = 4000;
 const TYPES_WITH_TEXT = new Set(["user", "assistant", "result", "context", "compaction", "revision"]);
 
 /** Has ripgrep find entries in a process of its own, so that a large chat never holds up the host. */
 export class Finder {
-  #blobOwners: Promise<Map<string, Candidate[]>> | undefined;
-
   constructor(
     readonly archive: Archive,
     readonly ripgrep: string,
@@ -36,39 +37,38 @@ export class Finder {
     const ascii = (pattern: string) => pattern.replace(/\\./g, (pair) => (pair === "\\b" ? "(?-u:\\b)" : pair));
     const search = ["--ignore-case", ...patterns.map((pattern) => `--regexp=${ascii(pattern)}`)];
     const tooMany = new AbortController();
-    const hasBlobs = ["blobs", "agents"].some((name) => existsSync(join(this.archive.journal.folder, name)));
-    const eager = Number.isFinite(most) ? ["--line-buffered"] : [];
-    const [lines, blobs] = await Promise.all([
-      this.#run([...search, ...IN_JOURNALS, ...eager, "--max-columns=1"], most, tooMany),
-      hasBlobs ? this.#run([...search, ...IN_BLOBS, ...eager], most, tooMany) : [],
-    ]);
+    const found = await Promise.all([this.#inJournals(search, most, tooMany), this.#inBlobs(search, most, tooMany)]);
     if (tooMany.signal.aborted) return undefined;
-
-    const found = new Map<Line, Candidate>();
-    for (const line of lines) {
-      const candidate = this.#candidateAt(JOURNAL_MATCH.exec(line));
-      if (candidate) found.set(candidate.line, candidate);
-    }
-    for (const path of blobs) {
-      this.#blobOwners ??= this.#findBlobOwners();
-      for (const owner of (await this.#blobOwners).get(path) ?? []) {
-        const bytes = Number.isFinite(most) ? statSync(join(this.archive.journal.folder, path)).size : owner.bytes;
-        found.set(owner.line, { ...owner, bytes });
-      }
-    }
-    return [...found.values()];
+    return [...new Map(found.flat().map((candidate) => [candidate.line, candidate])).values()];
   }
 
-  async #findBlobOwners(): Promise<Map<string, Candidate[]>> {
-    const owners = new Map<string, Candidate[]>();
-    for (const line of await this.#run([...IN_JOURNALS, "--only-matching", `--regexp=${BLOB_REFERENCE}`])) {
+  async #inJournals(search: string[], most: number, tooMany: AbortController): Promise<Candidate[]> {
+    // ripgrep holds back what it prints of a file until the file's end, unless it has only one thread.
+    const eager = Number.isFinite(most) ? ["--line-buffered", "--threads=1"] : [];
+    const lines = await this.#run([...search, ...IN_JOURNALS, ...eager, "--max-columns=1"], most, tooMany);
+    const found: Candidate[] = [];
+    for (const [index, line] of lines.entries()) {
+      if ((index + 1) % LINES_BETWEEN_PAUSES === 0) await setImmediate();
+      const candidate = this.#candidateAt(JOURNAL_MATCH.exec(line));
+      if (candidate) found.push(candidate);
+    }
+    return found;
+  }
+
+  /** Blobs that no entry names as its whole text, such as versions of files, are passed over. */
+  async #inBlobs(search: string[], most: number, tooMany: AbortController): Promise<Candidate[]> {
+    const { folder } = this.archive.journal;
+    if (!["blobs", "agents"].some((name) => existsSync(join(folder, name)))) return [];
+    const paths = new Set(await this.#run([...search, ...IN_BLOBS], most, tooMany));
+    if (paths.size === 0 || tooMany.signal.aborted) return [];
+    const refs = paths.size > MOST_NAMED_BLOBS ? ANY_REFERENCE : [...paths].map((path) => basename(path)).join("|");
+    const args = [...IN_JOURNALS, "--only-matching", `--regexp="full":"(?:${refs})"`];
+    return (await this.#run(args, Number.POSITIVE_INFINITY, tooMany)).flatMap((line) => {
       const match = JOURNAL_MATCH.exec(line);
       const owner = this.#candidateAt(match);
-      if (!owner) continue;
-      const path = `./${owner.source.prefix && "agents/"}${owner.source.prefix}blobs/${match?.[3]}`;
-      if (!owners.get(path)?.push(owner)) owners.set(path, [owner]);
-    }
-    return owners;
+      const path = `./${match?.[1] ? `agents/${match[1]}/` : ""}blobs/${match?.[3]}`;
+      return owner && paths.has(path) ? { ...owner, bytes: statSync(join(folder, path)).size } : [];
+    });
   }
 
   #candidateAt(match: RegExpExecArray | null): Candidate | undefined {
@@ -78,7 +78,7 @@ export class Finder {
     return { source, line, bytes: line.bytes };
   }
 
-  #run(args: string[], most = Number.POSITIVE_INFINITY, tooMany = new AbortController()): Promise<string[]> {
+  #run(args: string[], most: number, tooMany: AbortController): Promise<string[]> {
     return new Promise((resolve, reject) => {
       const child = spawn(this.ripgrep, [...COMMON_FLAGS, ...args, "."], {
         cwd: this.archive.journal.folder,
