@@ -1,0 +1,122 @@
+import { t } from "@vscode/l10n";
+import type { Chat } from "../core/chat/chat";
+import type { Host } from "../core/chat/host";
+import { CATEGORIES, type TurnEnd } from "../core/chat/view";
+import { messageOf, PlainError } from "../core/errors";
+import { archiveNotes, archiveOf, taskNotes } from "../core/notes/archive";
+import { NotesFile } from "../core/notes/notes-file";
+import { count, dateAndTime, dollars, table } from "./format";
+import { parseMode } from "./options";
+import type { Output } from "./output";
+
+interface Target {
+  chat: Chat;
+  host: Host;
+  output: Output;
+  startOver(handoff?: string): Promise<void>;
+}
+
+/** The slash commands that each front end carries out in its own way. Each gives the text to show. */
+const COMMANDS = {
+  async clear(target, argument) {
+    const { id, title } = target.chat.status();
+    const notes = await offerArchive(target.host, argument === "archive").catch(messageOf);
+    await target.startOver();
+    return [t("Started a new chat."), title && t("To go back: carryover --resume {0}", id), notes]
+      .filter(Boolean)
+      .join("\n");
+  },
+
+  async context({ chat }) {
+    await chat.refresh();
+    const { usage, model, cost, cacheHitRate } = chat.status();
+    const { largest, advice } = chat.memory.report();
+    const used = CATEGORIES.filter((name) => usage.categories[name] > 0);
+    return [
+      t("{0}: {1} of {2} tokens", model, `${usage.estimated ? "~" : ""}${count(usage.tokens)}`, count(usage.window)),
+      table(used.map((name) => [`  ${name}`, count(usage.categories[name]).padStart(9)])),
+      t("Window from: {0}. Limit: {1}, from: {2}.", usage.windowSource, count(usage.limit), usage.limitSource),
+      usage.start ? t("Reduction starts at {0}.", count(usage.start)) : t("Automatic reduction is off."),
+      t("Cost so far: {0}, with {1}% of input read from cache.", dollars(cost), Math.round(cacheHitRate * 100)),
+      largest.length > 0 && t("Largest items:"),
+      table(largest.slice(0, 5).map(({ label, tokens }) => [count(tokens).padStart(9), label])),
+      ...advice.map(({ text }) => text),
+    ]
+      .filter(Boolean)
+      .join("\n");
+  },
+
+  async model({ chat, host }, model) {
+    if (model) await chat.choose({ model });
+    const others = model ? [] : await host.models.list().catch(() => []);
+    return [t("Model: {0}", chat.status().model), ...others.map(({ id }) => `  /model ${id}`)].join("\n");
+  },
+
+  async mode({ chat }, mode) {
+    if (mode) await chat.choose({ mode: parseMode(mode) });
+    return t("Permission mode: {0}", chat.status().mode);
+  },
+
+  async handoff(target, focus) {
+    const draft = await target.chat.memory.handoff(focus || undefined);
+    await target.startOver(draft);
+    return `${draft}\n\n${t("Started a new chat. The text above goes ahead of your next message; /clear drops it.")}`;
+  },
+
+  async rewind({ chat, host }, argument) {
+    const prompts = chat.changes.prompts();
+    if (prompts.length === 0) return t("There is nothing to rewind.");
+    const usage = t("/rewind N [both|chat|code] [overwrite] goes back to before prompt N.");
+    if (!argument) return `${table(prompts.map(({ text }, index) => [String(index + 1), text]))}\n${usage}`;
+    const [, number, what, overwrite] = /^(\d+)(?:\s+(both|chat|code))?(\s+overwrite)?$/.exec(argument) ?? [];
+    const prompt = prompts[Number(number) - 1];
+    if (!prompt) throw new PlainError(`${usage} ${t("N is from 1 to {0}.", prompts.length)}`);
+    const options = { conversation: what !== "code", code: what !== "chat", overwrite: Boolean(overwrite) };
+    const result = await chat.changes.rewind(prompt.id, options);
+    const names = (paths: string[]) => paths.map((path) => host.workspace.label(path)).join(", ");
+    if ("conflicts" in result)
+      throw new PlainError(
+        t("Nothing was done, as you have changed {0} since. Add overwrite to go on.", names(result.conflicts)),
+      );
+    return [
+      t("Rewound to before: {0}", prompt.text),
+      result.restored.length > 0 && t("Restored {0}.", names(result.restored)),
+      options.code && t("What commands did is not undone."),
+    ]
+      .filter(Boolean)
+      .join("\n");
+  },
+
+  async help({ chat }) {
+    const own = [
+      { name: "mode", hint: "[plan|ask|edits|auto]", description: t("Show or change the permission mode") },
+      { name: "continue", hint: "", description: t("Go on after a pause or a failure") },
+      { name: "exit", hint: "", description: t("Leave; the chat is kept") },
+    ];
+    const commands = [...(await chat.slashCommands()), ...own];
+    return table(commands.map(({ name, hint = "", description }) => [`/${name} ${hint}`, description]));
+  },
+} satisfies Record<string, (target: Target, argument: string) => Promise<string>>;
+
+async function offerArchive(host: Host, accepted: boolean): Promise<string> {
+  const file = new NotesFile(host.workspace, host.settings().notesPath);
+  const outline = await file.outline((await file.read()) ?? "");
+  if (taskNotes(outline).length === 0) return "";
+  if (!accepted) return t("{0} still has notes. /clear archive moves them to {1}.", file.label, archiveOf(file).label);
+  await archiveNotes(file, outline, t("Archived {0}", dateAndTime(Date.now())));
+  return t("Notes moved to {0}", archiveOf(file).label);
+}
+
+/** Those that `Chat.send` does not know. */
+export const isOwnCommand = (name: string): name is "mode" | "help" | "continue" =>
+  ["mode", "help", "continue"].includes(name);
+
+export async function runCommand(
+  target: Target,
+  name: keyof typeof COMMANDS | "continue",
+  argument: string,
+): Promise<TurnEnd> {
+  if (name === "continue") return target.chat.resume();
+  target.output.info(await COMMANDS[name](target, argument.trim()));
+  return { kind: "done" };
+}

@@ -1,0 +1,28 @@
+import { t } from "@vscode/l10n";
+import { PlainError } from "../core/errors";
+import { deleteChat } from "../core/history/change-chat";
+import { exportChat } from "../core/history/export-chat";
+import { type ChatListing, listChats } from "../core/history/list-chats";
+import { dateAndTime, table } from "./format";
+import { currentFolder } from "./host";
+import { inert } from "./inert";
+import type { Options } from "./options";
+
+/** Carries out --list, --export or --delete, and gives what to print. Undefined if none was asked for. */
+export async function historyCommand(options: Options, home: string): Promise<string | undefined> {
+  if (options.export) return inert(await exportChat(home, options.export));
+  if (options.delete) return deleteChat(home, options.delete).then(() => "");
+  if (!options.list) return undefined;
+  const chats = await listChats(home, { workspace: currentFolder() });
+  const lines = options.json ? chats.map((chat) => JSON.stringify(chat)) : [table(chats.map(listingRow))];
+  return chats.length > 0 ? inert(`${lines.join("\n")}\n`) : "";
+}
+
+const listingRow = ({ id, title, updatedAt }: ChatListing): string[] => [id, dateAndTime(updatedAt), title];
+
+export async function latestChatId(home: string): Promise<string> {
+  const workspace = currentFolder();
+  const latest = (await listChats(home, { workspace })).find((chat) => chat.workspace === workspace);
+  if (!latest) throw new PlainError(t("There is no chat to continue in {0}.", workspace));
+  return latest.id;
+}

@@ -1,0 +1,45 @@
+import { realpathSync } from "node:fs";
+import type { Host } from "../core/chat/host";
+import { anthropicModels } from "../core/models/anthropic";
+import type { Settings } from "../core/settings";
+import { Workspace } from "../core/workspace/workspace";
+import type { Options } from "./options";
+import type { SettingsFile } from "./settings-file";
+
+export const currentFolder = (): string => realpathSync.native(process.cwd());
+
+export function commandLineHost(options: Options, file: SettingsFile, ask: Host["ask"]): Host {
+  const allowed = options.allow ?? [];
+  const merged = (): Settings => ({
+    ...file.settings,
+    ...options.overrides,
+    allow: [...file.settings.allow, ...allowed],
+  });
+  let settings = merged();
+  const apiKey = process.env.ANTHROPIC_API_KEY?.trim() || undefined;
+  return {
+    home: file.home,
+    workspace: new Workspace({
+      roots: [currentFolder()],
+      ripgrep: async () => (await import("@vscode/ripgrep")).rgPath,
+      ignore: () => settings.ignore,
+    }),
+    models: anthropicModels({
+      apiKey,
+      baseUrl: process.env.ANTHROPIC_BASE_URL?.trim() || undefined,
+    }),
+    keys: () => (apiKey ? [apiKey] : []),
+    settings: () => settings,
+    async saveSetting(key, value) {
+      // What --allow grants is for this run alone.
+      const lasting = (rule: string) => file.settings.allow.includes(rule) || !allowed.includes(rule);
+      if (key === "allow") await file.save("allow", [...new Set(value as string[])].filter(lasting));
+      else await file.save(key, value);
+      settings = merged();
+    },
+    autocompact: options.autocompact,
+    // Starting the program in a folder is the user's trust in it. Its hooks and servers still need approval.
+    trusted: () => true,
+    ask,
+  };
+}

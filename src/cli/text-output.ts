@@ -1,0 +1,147 @@
+import { stripVTControlCharacters } from "node:util";
+import { t } from "@vscode/l10n";
+import type { ChatEvent, ChatStatus, NoticeRow, Row, ToolRow, TurnEnd } from "../core/chat/view";
+import { count, dollars, oneLine } from "./format";
+import type { Output } from "./output";
+import type { Screen } from "./screen";
+
+const FAILURE_LINES = 3;
+const NOTICE_STYLES = { info: "dim", warning: "yellow", error: "red" } as const;
+
+export class TextOutput implements Output {
+  /** The reply being streamed: how much of it has arrived, and the part that does not fill a line yet. */
+  #reply = { key: "", length: 0, rest: "" };
+  /** Rows are sent again when they change, but are printed once. */
+  readonly #printed = new Set<string>();
+  #lastNotice = "";
+  #running = "";
+  #status: ChatStatus | undefined;
+
+  constructor(readonly screen: Screen) {}
+
+  opened(status: ChatStatus): void {
+    this.#printed.clear();
+    this.event({ type: "status", status });
+  }
+
+  event(event: ChatEvent): void {
+    if (event.type === "row") this.#row(event.row, event.replaces ?? event.row.key);
+    else if (event.type === "append" && event.field === "text") this.#stream(event.key, event.text);
+    else if (event.type === "remove" && event.key === this.#reply.key) this.#endReply();
+    else if (event.type === "agent" && event.event.type === "row") {
+      const { row } = event.event;
+      if (row.kind === "tool" && row.state !== "running") this.#tool(row, "    ");
+    } else if (event.type === "status") {
+      const { retry } = event.status;
+      if (retry && retry !== this.#status?.retry) this.screen.note(retry, "yellow");
+      this.#status = event.status;
+    }
+    if (this.#status && event.type !== "append") this.screen.progress(progressOf(this.#status, this.#running));
+  }
+
+  info(text: string): void {
+    this.screen.answer(text);
+  }
+
+  error(text: string): void {
+    this.screen.note(text, "red");
+  }
+
+  turnEnded(end: TurnEnd, status: ChatStatus): void {
+    this.#endReply();
+    if (end.kind === "stopped") this.screen.note(t("Stopped."), "yellow");
+    if ("message" in end && end.message !== this.#lastNotice) this.error(end.message);
+    [this.#lastNotice, this.#running] = ["", ""];
+    this.event({ type: "status", status });
+  }
+
+  flush(): void {
+    this.#endReply();
+  }
+
+  #row(row: Row, formerKey: string): void {
+    if (row.kind === "tool") this.#running = row.state === "running" ? row.tool : "";
+    if (row.id === undefined) {
+      if (row.kind !== "assistant") return;
+      if (row.key !== this.#reply.key) this.#reply = { key: row.key, length: 0, rest: "" };
+      this.#stream(row.key, row.text.slice(this.#reply.length));
+    } else if (!this.#printed.has(`${row.kind} ${row.id}`)) {
+      this.#printed.add(`${row.kind} ${row.id}`);
+      this.#finished(row, formerKey);
+    }
+  }
+
+  #finished(row: Row, formerKey: string): void {
+    if (row.kind === "assistant") {
+      if (formerKey !== this.#reply.key) this.#endReply();
+      this.#reply.rest += row.text.slice(this.#reply.length);
+      this.#endReply();
+    } else if (row.kind === "tool") this.#tool(row, "  ");
+    else if (row.kind === "notice") this.#notice(row);
+    else if (row.kind === "card" || row.kind === "clearing") {
+      const what = row.kind === "card" ? t("Compacted chat") : t("Cleared old tool output");
+      this.screen.note(t("{0}: {1} → {2} tokens", what, count(row.tokensBefore), count(row.tokensAfter)), "cyan");
+      if (row.kind === "card" && row.failure) this.screen.note(row.failure, "yellow");
+    }
+  }
+
+  /** A pipe gets whole replies only, since one that breaks off is sent again. */
+  #stream(key: string, text: string): void {
+    if (key !== this.#reply.key || !process.stdout.isTTY) return;
+    this.#reply.length += text.length;
+    let rest = this.#reply.rest + text;
+    const width = (process.stdout.columns || 80) - 1;
+    for (;;) {
+      const newline = rest.indexOf("\n");
+      if (newline < 0 && rest.length <= width) break;
+      const space = rest.lastIndexOf(" ", width);
+      const end = newline >= 0 && newline <= width ? newline : space > 0 ? space : rest.search(/(?<=\S)\s|(?<=。)./);
+      if (end < 0) break;
+      this.screen.answer(rest.slice(0, end).trimEnd());
+      rest = rest.slice(end).replace(/^\s/, "");
+    }
+    this.#reply.rest = rest;
+  }
+
+  #endReply(): void {
+    if (this.#reply.rest.trim()) this.screen.answer(this.#reply.rest.trimEnd());
+    this.#reply = { key: "", length: 0, rest: "" };
+  }
+
+  #tool(row: ToolRow, indent: string): void {
+    const failed = row.state !== "done" || Boolean(row.exitCode);
+    this.screen.note(`${indent}${failed ? "✗" : "✓"} ${row.tool} ${oneLine(row.target)}`, failed ? "yellow" : "dim");
+    if (!failed) return;
+    const lines = stripVTControlCharacters(row.output).trim().split("\n").slice(-FAILURE_LINES);
+    for (const line of lines.filter(Boolean)) this.screen.note(`${indent}  ${oneLine(line)}`, "dim");
+  }
+
+  #notice({ text, level, actions = [] }: NoticeRow): void {
+    this.#lastNotice = text;
+    this.screen.note(text, NOTICE_STYLES[level]);
+    const ways = {
+      continue: "/continue",
+      "set-key": t("set ANTHROPIC_API_KEY"),
+      "select-model": "/model",
+      "use-alternative-model": "/model",
+      compact: "/compact",
+      "new-chat": "/clear",
+      settings: t("edit settings.json"),
+      context: "/context",
+    };
+    if (actions.length > 0)
+      this.screen.note(t("Try: {0}", [...new Set(actions.map((a) => ways[a]))].join(", ")), "dim");
+  }
+}
+
+function progressOf({ activity, summarising, usage, cost, queue }: ChatStatus, running: string): string {
+  const doing = { idle: "", asking: "", working: running || t("working"), waiting: t("waiting for the summary") };
+  const parts = [
+    doing[activity],
+    summarising && activity !== "waiting" && t("summarising"),
+    queue.length > 0 && t("{0} queued", queue.length),
+    `${Math.round((usage.tokens / usage.window) * 100)}%`,
+    cost > 0 && dollars(cost),
+  ];
+  return `[${parts.filter(Boolean).join(" · ")}]`;
+}
