@@ -129,12 +129,11 @@ describe("scoped rules", () => {
       "src/ui/AGENTS.md": "sibling",
       "node_modules/x/AGENTS.md": "a stranger's",
     });
-    const loaded = new Set((await project.rules()).names);
-    const first = await project.scopedRules(join(root, "src/api/a.ts"), loaded);
+    const first = await project.scopedRules(join(root, "src/api/a.ts"), NONE);
     expect(first?.names).toEqual(["src/AGENTS.md", "src/api/claude.md"]);
-    expect(await project.scopedRules("src/api/b.ts", new Set([...loaded, ...(first?.names ?? [])]))).toBeUndefined();
-    expect(await project.scopedRules("node_modules/x/index.js", loaded)).toBeUndefined();
-    expect(await project.scopedRules(join(tempFolder({ "AGENTS.md": "elsewhere" }), "a.ts"), loaded)).toBeUndefined();
+    expect(await project.scopedRules("src/api/b.ts", new Set(first?.names))).toBeUndefined();
+    expect(await project.scopedRules("node_modules/x/index.js", NONE)).toBeUndefined();
+    expect(await project.scopedRules(join(tempFolder({ "AGENTS.md": "elsewhere" }), "a.ts"), NONE)).toBeUndefined();
   });
 
   const FORMS = [

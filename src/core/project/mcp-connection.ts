@@ -14,7 +14,8 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { t } from "@vscode/l10n";
 import { messageOf, PlainError } from "../errors";
-import { settlesWithin, startProgram } from "../workspace/shell";
+import { settlesWithin } from "../workspace/shell";
+import { startProgram } from "../workspace/start-program";
 import type { Endpoint } from "./mcp-variables";
 
 /** Long enough for `npx` to download a server. The chat does not wait for it. */

@@ -35,7 +35,7 @@ export class McpServers {
   async catalogue(signal: AbortSignal): Promise<string> {
     const entries = (await this.settled(signal)).flatMap(({ config: { name }, server }) => {
       const state = server?.state;
-      if (state?.kind === "starting") return `Server ${name}: still starting.`;
+      if (state?.kind === "starting") return `Server ${name}: still starting. Omit tool to list its tools.`;
       if (state?.kind !== "ready") return [];
       const { tools, instructions } = state.connection;
       const names = tools.map((tool) => tool.name).join(", ");

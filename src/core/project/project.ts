@@ -45,7 +45,7 @@ export class Project {
     return this.ruleFiles.always();
   }
 
-  /** The nested and path-scoped rules for a file that was read. `loaded` has the names of all rules in the window. */
+  /** The nested and path-scoped rules for a file that was read. `loaded` names those already in the window. */
   scopedRules(path: string, loaded: ReadonlySet<string>): Promise<RuleSet | undefined> {
     return this.ruleFiles.scopedTo(path, loaded);
   }

@@ -31,6 +31,9 @@ interface Rule extends RuleMarkdown {
 }
 
 export class Rules {
+  /** What `always` last gave, which a nested file need not import again. */
+  private inEveryWindow?: string[];
+
   constructor(private readonly files: ProjectFiles) {}
 
   /** What every window holds. */
@@ -38,7 +41,9 @@ export class Rules {
     const chosen: ProjectFile[] = [];
     for (const root of this.files.workspace.roots)
       for (const file of this.inFolder(root)) if (!(await this.parse(file)).matches) chosen.push(file);
-    return this.gather(chosen, new Set());
+    const rules = await this.gather(chosen, new Set());
+    this.inEveryWindow = rules.names;
+    return rules;
   }
 
   /** What reading the file at `path` brings in. */
@@ -55,7 +60,9 @@ export class Rules {
         const { matches } = await this.parse(file);
         if (matches ? matches(parts.slice(depth).join("/")) : depth > 0) chosen.push(file);
       }
-    const rules = await this.gather(chosen, loaded);
+    if (chosen.length === 0) return undefined;
+    const everywhere = this.inEveryWindow ?? (await this.always()).names;
+    const rules = await this.gather(chosen, new Set([...everywhere, ...loaded]));
     return rules.text ? rules : undefined;
   }
 
