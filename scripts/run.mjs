@@ -1,6 +1,7 @@
 // The entry of every npm script that has to work on a fresh clone. It imports nothing that needs installing.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -45,5 +46,6 @@ if (!installed()) {
 // In this process, so that a signal sent to it reaches the task, which can then stop what it started.
 process.chdir(ROOT);
 process.argv = [process.execPath, join(ROOT, entry), ...args];
-await import("tsx");
-await import(new URL(`../${entry}`, import.meta.url).href);
+(await import("tsx/esm/api")).register();
+(await import("tsx/cjs/api")).register();
+createRequire(import.meta.url)(join(ROOT, entry));

@@ -47,3 +47,12 @@ export async function createProfile(settings: Settings): Promise<Profile> {
     remove: () => rm(folder, { recursive: true, force: true, maxRetries: 5 }),
   };
 }
+
+/** What any editor is started with. `env` is its whole environment, and `extensions` are .vsix files. */
+export interface Launch {
+  profile: Profile;
+  workspace: string;
+  extensions: string[];
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+}
