@@ -1,0 +1,83 @@
+import { describe, expect, it } from "vitest";
+import type { AssistantRow, CardRow, ChatEvent, Row, ToolRow } from "../../src/core/chat/view";
+import { fromPage, MOST_LIVE_OUTPUT, reduce, withAgent, withEarlier } from "../../webview/state/transcript";
+
+const reply = (key: string, text = ""): AssistantRow => ({ kind: "assistant", key, text, thinking: "" });
+const command: ToolRow = { kind: "tool", key: "c", tool: "run_command", target: "yes", state: "running", output: "" };
+const card = (state: CardRow["state"]): CardRow => ({
+  kind: "card",
+  key: "9",
+  id: 9,
+  state,
+  trigger: "auto",
+  tokensBefore: 9,
+  tokensAfter: 1,
+  cost: 0,
+  summary: "",
+  edited: false,
+  carried: [],
+  report: { kept: [], reread: [], dropped: [], mended: [], flagged: [] },
+  covers: { from: 1, through: 8 },
+});
+const after = (rows: Row[], ...events: ChatEvent[]) => events.reduce(reduce, fromPage({ rows }));
+
+describe("the transcript", () => {
+  it("grows the named field of one row, and leaves the others and its input as they were", () => {
+    const before = fromPage({ rows: [reply("1", "old"), reply("live", "a")] });
+    const { rows } = reduce(before, { type: "append", key: "live", field: "thinking", text: "hm" });
+    expect(rows[1]).toMatchObject({ text: "a", thinking: "hm" });
+    expect(rows[0]).toBe(before.rows[0]);
+    expect(before.rows[1]).toMatchObject({ thinking: "" });
+  });
+
+  it("puts a finished row in the place and slot of the live one", () => {
+    const { rows } = after([reply("live"), command], { type: "row", row: reply("7", "done"), replaces: "live" });
+    expect(rows).toMatchObject([{ key: "7", slot: "live", text: "done" }, { key: "c" }]);
+  });
+
+  it("keeps slots apart when a live key is used again", () => {
+    const step = (key: string): ChatEvent[] => [
+      { type: "row", row: reply("live") },
+      { type: "row", row: reply(key), replaces: "live" },
+    ];
+    const { rows } = after([], ...step("1"), ...step("2"), ...step("3"));
+    expect(rows.map(({ key }) => key)).toEqual(["1", "2", "3"]);
+    expect(new Set(rows.map(({ slot }) => slot)).size).toBe(3);
+  });
+
+  it("removes a row, and ignores text that comes for it afterwards", () => {
+    const { rows } = after(
+      [reply("1"), reply("live")],
+      { type: "remove", key: "live" },
+      { type: "append", key: "live", field: "text", text: "late" },
+    );
+    expect(rows).toMatchObject([{ key: "1", text: "" }]);
+  });
+
+  it("holds only the end of endless output", () => {
+    const { rows } = after([command], { type: "append", key: "c", field: "output", text: `${"y".repeat(1e6)}end` });
+    expect(rows).toMatchObject([{ output: `${"y".repeat(MOST_LIVE_OUTPUT - 3)}end` }]);
+  });
+
+  it("updates an older card only if it is loaded", () => {
+    const event: ChatEvent = { type: "card", row: card("superseded") };
+    expect(after([card("in-force")], event).rows).toMatchObject([{ state: "superseded" }]);
+    expect(after([reply("20")], event).rows).toMatchObject([{ key: "20" }]);
+  });
+
+  it("adds an earlier page once, however often it arrives", () => {
+    const page = { rows: [reply("3"), reply("5")], earlier: 3 };
+    const once = withEarlier(fromPage({ rows: [reply("5")], earlier: 5 }), 5, page);
+    expect(once).toMatchObject({ rows: [{ key: "3" }, { key: "5" }], earlier: 3 });
+    expect(withEarlier(once, 5, page)).toBe(once);
+  });
+
+  it("follows a subagent from the time that its rows are loaded", () => {
+    const event: ChatEvent = { type: "agent", agent: "a1", event: { type: "row", row: reply("2") } };
+    const unopened = after([command], event);
+    expect(unopened.agents).toEqual({});
+    const opened = reduce(withAgent(unopened, "a1", fromPage({ rows: [reply("1")] })), event);
+    expect(opened.agents.a1?.rows).toMatchObject([{ key: "1" }, { key: "2" }]);
+    expect(opened.rows).toBe(unopened.rows);
+  });
+});

@@ -1,0 +1,142 @@
+import { t } from "@vscode/l10n";
+import { useContext, useRef } from "preact/hooks";
+import { formatCost } from "../../src/core/chat/labels";
+import type { CardRow } from "../../src/core/chat/view";
+import { Markdown } from "../markdown/markdown";
+import { act } from "../state/host";
+import { reveal } from "../state/store";
+import type { Slotted } from "../state/transcript";
+import { useCanChange } from "../transcript/pin";
+import { Callout } from "../ui/callout";
+import { Button, Icon, Link } from "../ui/controls";
+import { AgentContext, FoldButton, useFold } from "../ui/fold";
+import { facts, percent, tokenChange } from "../ui/format";
+import { InlineForm } from "../ui/inline-form";
+import { triggerLabel } from "../ui/labels";
+import { Part } from "../ui/part";
+import { Carried, Check, Report } from "./card-parts";
+
+export function Card({ row }: { row: Slotted<CardRow> }) {
+  const fold = useFold(`${row.slot} card`);
+  const card = useRef<HTMLDivElement>(null);
+  const { tokensBefore, tokensAfter } = row;
+  const state = { "in-force": row.edited && t("edited"), superseded: t("superseded"), undone: t("undone") }[row.state];
+  // For when the control that has the focus is about to go.
+  const keepFocus = () => card.current?.querySelector("button")?.focus({ preventScroll: true });
+  return (
+    <div ref={card} class={`summary-card ${row.state}`}>
+      <div class="card-head">
+        <FoldButton fold={fold}>
+          <Icon name="fold" />
+          <span class="card-title">
+            <strong>{t("Compacted chat")}</strong> {state && <span class="tag">{state}</span>}{" "}
+            {(row.failure || row.report.flagged.length > 0) && <span class="tag warning">{t("needs a look")}</span>}{" "}
+            <span class="hint">
+              {facts(tokenChange(tokensBefore, tokensAfter), triggerLabel(row.trigger), formatCost(row.cost))}
+            </span>
+          </span>
+        </FoldButton>
+      </div>
+      <div class="shrinkage" aria-hidden="true">
+        <span style={{ width: percent(Math.min(1, tokensAfter / tokensBefore)) }} />
+      </div>
+      {fold.open && <CardBody row={row} keepFocus={keepFocus} />}
+    </div>
+  );
+}
+
+interface BodyProps {
+  row: Slotted<CardRow>;
+  keepFocus(): void;
+}
+
+function CardBody({ row, keepFocus }: BodyProps) {
+  const agent = useContext(AgentContext);
+  const changeable = useCanChange() && row.state === "in-force";
+  return (
+    <div class="card-body">
+      {changeable && <Actions row={row} keepFocus={keepFocus} />}
+      {row.failure && (
+        <Callout level="warning">
+          {t("No summary could be had, so the history was folded without a model: {0}", row.failure)}
+        </Callout>
+      )}
+      {row.report.flagged.map((text) => (
+        <Callout key={text} level="warning" icon="flag">
+          {text}
+        </Callout>
+      ))}
+      {row.check && <Check check={row.check} />}
+      {row.summary && (
+        <Part title={t("Summary")} note={row.edited ? t("edited by you") : t("written by the model")}>
+          {row.focus && <p class="hint verbatim">{t("Focus: {0}", row.focus)}</p>}
+          <Markdown text={row.summary} />
+        </Part>
+      )}
+      <Carried items={row.carried} changeable={changeable} onRetire={keepFocus} />
+      <Report slot={row.slot} report={row.report} />
+      {row.separateModel && (
+        <p class="hint">{t("Written by {0}, which could not read the chat from cache.", row.separateModel)}</p>
+      )}
+      {!agent && <Link onOpen={() => reveal(row.covers.from)}>{t("Go to the original messages")}</Link>}
+    </div>
+  );
+}
+
+function Actions({ row: { id, slot, focus }, keepFocus }: BodyProps) {
+  const redoing = useFold(`${slot} redo`);
+  const close = () => {
+    keepFocus();
+    redoing.toggle();
+  };
+  if (redoing.open)
+    return (
+      <InlineForm
+        label={t("Focus")}
+        placeholder={t("What should the summary keep?")}
+        initial={focus ?? ""}
+        action={t("Redo")}
+        onSubmit={async (text) => {
+          // The new summary shows its own progress, and the call lasts until it is written.
+          void act("redoCompaction", id, text);
+          return true;
+        }}
+        onClose={close}
+      />
+    );
+  return (
+    <div class="actions card-actions">
+      <Button
+        secondary
+        title={t("Opens in an editor tab. Save it to apply your changes.")}
+        onClick={() => act("editSummary", id)}
+      >
+        <Icon name="edit" />
+        {t("Edit summary")}
+      </Button>
+      <Button
+        secondary
+        title={t("Asks a fresh model what it can tell from the new window alone.")}
+        onClick={() => act("checkSummary", id)}
+      >
+        <Icon name="checklist" />
+        {t("Check summary")}
+      </Button>
+      <Button secondary title={t("Writes the summary again, with a focus of your choice.")} onClick={redoing.toggle}>
+        <Icon name="refresh" />
+        {t("Redo with focus")}
+      </Button>
+      <Button
+        secondary
+        title={t("Puts the original messages back in the context, and keeps the work done since.")}
+        onClick={() => {
+          keepFocus();
+          return act("undoCompaction", id);
+        }}
+      >
+        <Icon name="discard" />
+        {t("Undo")}
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,41 @@
+import { t } from "@vscode/l10n";
+import type { SummarisingRow } from "../../src/core/chat/view";
+import { Markdown } from "../markdown/markdown";
+import { act } from "../state/host";
+import type { Slotted } from "../state/transcript";
+import { useCanChange } from "../transcript/pin";
+import { Button, Spinner } from "../ui/controls";
+import { FoldButton, useFold } from "../ui/fold";
+import { facts, tokenCount } from "../ui/format";
+import { triggerLabel } from "../ui/labels";
+
+export function Summarising({ row }: { row: Slotted<SummarisingRow> }) {
+  const fold = useFold(`${row.slot} draft`);
+  return (
+    <div class="summary-card writing">
+      <div class="card-head">
+        <FoldButton fold={fold}>
+          <Spinner />
+          <span class="card-title">
+            <strong>{t("Writing a summary")}</strong>{" "}
+            <span class="hint">{facts(tokenCount(row.tokensBefore), triggerLabel(row.trigger))}</span>
+          </span>
+        </FoldButton>
+        {useCanChange() && (
+          <Button secondary onClick={() => act("cancelCompaction")}>
+            {t("Cancel")}
+          </Button>
+        )}
+      </div>
+      {fold.open && (
+        <div class="card-body">
+          {row.text ? (
+            <Markdown text={row.text} streaming />
+          ) : (
+            <p class="hint">{t("The model is reading the chat.")}</p>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { t } from "@vscode/l10n";
+import { formatCost, windowSourceLabel } from "../../src/core/chat/labels";
+import { panel, readOnly, showPreview, status } from "../state/store";
+import { Icon, IconButton } from "../ui/controls";
+import { percent } from "../ui/format";
+import { Meter, usageFigure } from "./meter";
+import { windowSourceTag } from "./wording";
+
+export function UsageBar() {
+  if (!status.value) return null;
+  const { usage, cost } = status.value;
+  const open = panel.value?.name === "context";
+  const toggle = () => {
+    panel.value = open ? undefined : { name: "context" };
+  };
+  const level = usage.tokens > usage.window ? "error" : usage.tokens >= (usage.start ?? usage.window) && "warning";
+  return (
+    <div class="usage-bar">
+      <div class="usage-line">
+        <button
+          type="button"
+          class="quiet"
+          title={t("Show what fills the context")}
+          aria-pressed={open}
+          onClick={toggle}
+        >
+          {level && <Icon name={level} />}
+          <strong>{percent(usage.tokens / usage.window)}</strong> <span class="figure">{usageFigure(usage)}</span>{" "}
+          <span class="figure clip" title={windowSourceLabel(usage.windowSource)}>
+            · {windowSourceTag(usage.windowSource)}
+          </span>
+        </button>
+        {cost > 0 && (
+          <span class="figure" title={t("Cost so far")}>
+            {formatCost(cost)}
+          </span>
+        )}
+        {!readOnly.value && <IconButton icon="fold" label={t("Preview a compaction")} onClick={() => showPreview()} />}
+      </div>
+      <Meter usage={usage} label={t("Context usage")} onClick={toggle} />
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import { t } from "@vscode/l10n";
+import { categoryLabel } from "../../src/core/chat/labels";
+import type { Limits } from "../../src/core/chat/view";
+import type { Share } from "./grid-cells";
+
+export const shareLabel = (share: Share): string =>
+  share === "free" ? t("Free") : share === "reserve" ? t("Reply reserve") : categoryLabel(share);
+
+/** A word or two, to stand beside the figure. */
+export const windowSourceTag = (source: Limits["windowSource"]): string =>
+  ({
+    default: t("auto"),
+    setting: t("your setting"),
+    "model-setting": t("model setting"),
+    flag: "--autocompact",
+    environment: "CARRYOVER_AUTOCOMPACT",
+    limit: t("model's limit"),
+  })[source];
+
+export const limitSourceTag = (source: Limits["limitSource"]): string =>
+  ({
+    server: t("from the server"),
+    table: t("from the model table"),
+    guess: t("a guess"),
+    setting: t("your setting"),
+    error: t("learned from an overflow"),
+  })[source];

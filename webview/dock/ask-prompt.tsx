@@ -1,0 +1,178 @@
+import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
+import { useId, useState } from "preact/hooks";
+import type { Answer } from "../../src/core/chat/view";
+import type { ShownAsk } from "../../src/protocol";
+import { Markdown } from "../markdown/markdown";
+import { focusComposer } from "../state/draft";
+import { act } from "../state/host";
+import { Button, Icon, IconButton, PathLink, Preformatted } from "../ui/controls";
+import { TextField } from "../ui/text-field";
+import { Diff } from "./diff";
+
+type AskOf<Kind extends ShownAsk["kind"]> = Extract<ShownAsk, { kind: Kind }>;
+
+interface Props<Ask = ShownAsk> {
+  ask: Ask;
+  /** How many more wait behind this one. */
+  waiting: number;
+}
+
+function answer({ id }: ShownAsk, given: Answer): Promise<boolean> {
+  focusComposer();
+  return act("answer", id, given);
+}
+
+export function AskPrompt({ ask, waiting }: Props) {
+  if (ask.kind === "question") return <Question ask={ask} waiting={waiting} />;
+  if (ask.kind === "plan") return <Plan ask={ask} waiting={waiting} />;
+  return <Approval ask={ask} waiting={waiting} />;
+}
+
+interface FrameProps {
+  icon: string;
+  title: ComponentChildren;
+  tool?: ComponentChildren;
+  waiting: number;
+  children: ComponentChildren;
+}
+
+function Frame({ icon, title, tool, waiting, children }: FrameProps) {
+  const id = useId();
+  return (
+    <fieldset class="ask" aria-labelledby={id}>
+      <div class="item">
+        <Icon name={icon} />
+        <strong id={id} class="grow">
+          {title}
+        </strong>
+        {waiting > 0 && <span class="figure">{t("{0} more", waiting)}</span>}
+        {tool}
+      </div>
+      {children}
+    </fieldset>
+  );
+}
+
+/** The ways to accept, then Reject with its reason. */
+function Verdict({ ask, children }: { ask: ShownAsk; children: ComponentChildren }) {
+  const [reason, setReason] = useState("");
+  const reject = () => answer(ask, { accepted: false, text: reason.trim() || undefined });
+  return (
+    <>
+      <div class="actions">
+        {children}
+        <Button secondary onClick={reject}>
+          {t("Reject")}
+        </Button>
+      </div>
+      {ask.kind !== "programs" && (
+        <TextField
+          label={t("Reason")}
+          placeholder={t("Or say what to do instead")}
+          value={reason}
+          onInput={setReason}
+          onSubmit={() => reason.trim() && reject()}
+        />
+      )}
+    </>
+  );
+}
+
+function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "programs">) {
+  const text = (shown: string) => <Preformatted class="printout">{shown}</Preformatted>;
+  switch (ask.kind) {
+    case "edit":
+      return { icon: "edit", title: t("Edit {0}?", ask.label), body: <Diff diff={ask.diff} /> };
+    case "read":
+      return { icon: "file", title: t("Read this file?"), body: <PathLink path={ask.path} /> };
+    case "command":
+      return { icon: "terminal", title: t("Run this command?"), body: text(ask.command) };
+    case "external":
+      return { icon: "plug", title: t("Call {0} on {1}?", ask.tool, ask.server), body: text(ask.input) };
+    case "programs":
+      return {
+        icon: "shield",
+        title: t("Let {0} start these programs?", ask.file),
+        body: text(ask.commands.join("\n")),
+      };
+  }
+}
+
+function Approval({ ask, waiting }: Props<Parameters<typeof subjectOf>[0]>) {
+  const { icon, title, body } = subjectOf(ask);
+  const rules = "rules" in ask && ask.rules?.length ? ask.rules.join(", ") : undefined;
+  const tool = ask.kind === "edit" && (
+    <IconButton icon="diff" label={t("Open diff")} onClick={() => act("reviewEdit", ask.id)} />
+  );
+  return (
+    <Frame icon={icon} title={title} tool={tool} waiting={waiting}>
+      {body}
+      {"reason" in ask && ask.reason && <p class="hint">{ask.reason}</p>}
+      {rules && <p class="hint">{t("“Always allow” covers: {0}", rules)}</p>}
+      <Verdict ask={ask}>
+        <Button onClick={() => answer(ask, { accepted: true })}>
+          {ask.kind === "edit" ? t("Accept") : t("Allow")}
+        </Button>
+        {rules && (
+          <Button secondary onClick={() => answer(ask, { accepted: true, always: true })}>
+            {t("Always allow")}
+          </Button>
+        )}
+      </Verdict>
+    </Frame>
+  );
+}
+
+function Question({ ask, waiting }: Props<AskOf<"question">>) {
+  const [text, setText] = useState("");
+  const reply = (text: string) => text && answer(ask, { accepted: true, text });
+  const skip = (
+    <IconButton icon="close" label={t("Skip the question")} onClick={() => answer(ask, { accepted: false })} />
+  );
+  return (
+    <Frame icon="question" title={t("A question for you")} tool={skip} waiting={waiting}>
+      <div class="ask-body stack">
+        <Markdown text={ask.question} />
+        {ask.choices.map((choice) => (
+          <button key={choice} type="button" class="choice" onClick={() => reply(choice)}>
+            {choice}
+          </button>
+        ))}
+      </div>
+      <div class="item">
+        <TextField
+          label={t("Your answer")}
+          placeholder={t("Write your own answer")}
+          value={text}
+          onInput={setText}
+          onSubmit={() => reply(text.trim())}
+        />
+        <IconButton icon="newline" label={t("Answer")} onClick={() => reply(text.trim())} />
+      </div>
+    </Frame>
+  );
+}
+
+function Plan({ ask, waiting }: Props<AskOf<"plan">>) {
+  const [plan, setPlan] = useState(ask.plan);
+  const [editing, setEditing] = useState(false);
+  const tool = (
+    <IconButton
+      icon={editing ? "open-preview" : "edit"}
+      label={editing ? t("Preview plan") : t("Edit plan")}
+      onClick={() => setEditing(!editing)}
+    />
+  );
+  return (
+    <Frame icon="checklist" title={t("Go ahead with this plan?")} tool={tool} waiting={waiting}>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls what has the focus. */}
+      <div class="ask-body" tabIndex={0}>
+        {editing ? <TextField focused label={t("Plan")} value={plan} onInput={setPlan} /> : <Markdown text={plan} />}
+      </div>
+      <Verdict ask={ask}>
+        <Button onClick={() => answer(ask, { accepted: true, text: plan })}>{t("Approve plan")}</Button>
+      </Verdict>
+    </Frame>
+  );
+}

@@ -1,0 +1,78 @@
+import { t } from "@vscode/l10n";
+import type { ChatStatus } from "../../src/core/chat/view";
+import { act, call } from "../state/host";
+import { readOnly } from "../state/store";
+import { useQuery } from "../state/use-query";
+import { Icon, IconButton, Link } from "../ui/controls";
+import { FoldButton, useFold } from "../ui/fold";
+
+/** Changed files, background jobs and queued messages. */
+export function Tray({ status }: { status: ChatStatus }) {
+  const changes = useFold("changes");
+  const { changedFiles, jobs, queue } = status;
+  if (changedFiles + jobs.length + queue.length === 0) return null;
+  return (
+    <div class="tray">
+      {changedFiles > 0 && (
+        <div class="line">
+          <FoldButton fold={changes}>
+            <Icon name="diff-multiple" />
+            <span class="verb">{changedFiles === 1 ? t("1 file changed") : t("{0} files changed", changedFiles)}</span>
+          </FoldButton>
+        </div>
+      )}
+      {changedFiles > 0 && changes.open && <ChangedFiles version={`${status.id} ${changedFiles} ${status.activity}`} />}
+      {jobs.length > 0 && (
+        <ul aria-label={t("Background jobs")}>
+          {jobs.map(({ id, command }) => (
+            <li key={id} class="item">
+              <Icon name="server-process" />
+              <span class="clip command" title={command}>
+                {command}
+              </span>
+              <span class="figure">{t("job {0}", id)}</span>
+              <IconButton icon="debug-stop" label={t("End job {0}", id)} onClick={() => act("stopJob", id)} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {queue.length > 0 && (
+        <ul aria-label={t("Queue")}>
+          {queue.map(({ id, text }) => (
+            <li key={id} class="item">
+              <Icon name="watch" />
+              <span class="clip" title={text}>
+                {text}
+              </span>
+              <span class="figure">{t("queued")}</span>
+              <IconButton icon="reply" label={t("Take back")} onClick={() => act("unqueue", id)} />
+            </li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}
+
+function ChangedFiles({ version }: { version: string }) {
+  const { value: files, error } = useQuery(() => call("changedFiles"), version);
+  if (error) return <p class="hint">{error}</p>;
+  return (
+    <ul aria-label={t("Changed files")}>
+      {files?.map(({ path, label, created }) => (
+        <li key={path} class="item">
+          <Icon name={created ? "diff-added" : "diff-modified"} />
+          <span class="clip path">
+            <Link title={t("Show the changes to {0}", label)} onOpen={() => act("openDiff", path)}>
+              <bdi>{label}</bdi>
+            </Link>
+          </span>
+          {created && <span class="figure">{t("new")}</span>}
+          {!readOnly.value && (
+            <IconButton icon="discard" label={t("Revert {0}", label)} onClick={() => act("revertFile", path)} />
+          )}
+        </li>
+      ))}
+    </ul>
+  );
+}

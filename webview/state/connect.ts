@@ -1,0 +1,52 @@
+import { batch } from "@preact/signals";
+import type { Snapshot, ToWebview } from "../../src/protocol";
+import { compose } from "./draft";
+import { failure, post, settle } from "./host";
+import { asks, chat, chatId, connection, destination, panel, setUnfolded, showPreview, unfolded } from "./store";
+import { fromPage, reduce } from "./transcript";
+
+/** Asks the host for a snapshot, and follows its changes from then on. */
+export function connect(): void {
+  window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => batch(() => receive(data)));
+  window.addEventListener("focus", () => post({ type: "focus" }));
+  post({ type: "ready" });
+}
+
+function receive(message: ToWebview): void {
+  switch (message.type) {
+    case "snapshot":
+      load(message.snapshot);
+      break;
+    case "events":
+      chat.value = message.events.reduce(reduce, chat.value);
+      break;
+    case "asks":
+      asks.value = message.asks;
+      break;
+    case "connection":
+      connection.value = message.connection;
+      break;
+    case "reply":
+      settle(message);
+      break;
+    case "compose":
+      compose(message.text, message.attachments);
+      break;
+    case "show":
+      if (message.panel === "changes") setUnfolded("changes", true);
+      else if (message.panel === "preview") showPreview();
+      else panel.value = { name: "context" };
+  }
+}
+
+function load(snapshot: Snapshot): void {
+  if (snapshot.status?.id !== chatId.value) {
+    unfolded.value = new Set();
+    panel.value = undefined;
+    failure.value = undefined;
+  }
+  chat.value = fromPage(snapshot);
+  asks.value = snapshot.asks;
+  connection.value = snapshot.connection;
+  destination.value = "end";
+}

@@ -1,0 +1,93 @@
+import { t } from "@vscode/l10n";
+import type { ComponentChildren } from "preact";
+import { useContext } from "preact/hooks";
+import type { ToolRow } from "../../src/core/chat/view";
+import { act } from "../state/host";
+import type { Slotted } from "../state/transcript";
+import { Icon, IconButton, Link, PathLink, Preformatted, Spinner } from "../ui/controls";
+import { AgentContext, FoldButton, useFold } from "../ui/fold";
+import { PinButton, PinMark } from "./pin";
+
+const LIVE_LINES = 5;
+
+function looksOf(tool: string): [icon: string, verb: string] {
+  const known: Record<string, [string, string]> = {
+    read_file: ["file", t("Read")],
+    edit_file: ["edit", t("Edit")],
+    write_file: ["new-file", t("Write")],
+    list_files: ["folder", t("List")],
+    search: ["search", t("Search")],
+    run_command: ["terminal", t("Run")],
+    job: ["server-process", t("Job")],
+    notes: ["note", t("Notes")],
+    recall: ["history", t("Recall")],
+    skill: ["mortar-board", t("Skill")],
+    mcp: ["plug", "MCP"],
+    agent: ["hubot", t("Subagent")],
+    ask_user: ["question", t("Question")],
+    present_plan: ["checklist", t("Plan")],
+  };
+  return (Object.hasOwn(known, tool) && known[tool]) || ["tools", tool];
+}
+
+function troubleOf({ state, exitCode }: ToolRow): string | undefined {
+  if (exitCode) return t("exit {0}", exitCode);
+  return {
+    running: undefined,
+    done: undefined,
+    failed: t("failed"),
+    refused: t("refused"),
+    interrupted: t("interrupted"),
+  }[state];
+}
+
+/** `children` stand in for the output when the row is open. */
+export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: ComponentChildren }) {
+  const agent = useContext(AgentContext);
+  const fold = useFold(`${row.slot} output`);
+  const [icon, verb] = looksOf(row.tool);
+  const { id, path, output, target } = row;
+  const [running, trouble] = [row.state === "running", troubleOf(row)];
+  return (
+    <>
+      <div class="line has-tools">
+        <FoldButton fold={fold} title={target}>
+          {running ? <Spinner /> : <Icon name={icon} />}
+          <span class="verb">{verb}</span>
+          {path ? <span class="unseen">{target}</span> : <span class="clip target">{target}</span>}
+        </FoldButton>
+        {path && (
+          <span class="clip path">
+            <PathLink path={path}>
+              <bdi>{target}</bdi>
+            </PathLink>
+          </span>
+        )}
+        {trouble && <span class="trouble">{trouble}</span>}
+        <div class="row-tools">
+          {path && row.changed && (
+            <IconButton icon="diff" label={t("Show changes")} onClick={() => act("openDiff", path)} />
+          )}
+          <PinButton id={id} />
+        </div>
+      </div>
+      <PinMark id={id} />
+      {fold.open && (
+        <div class="aside stack">
+          {row.tool === "run_command" && <p class="verbatim command">{target}</p>}
+          {children || (
+            <Preformatted class={running ? "printout growing" : "printout"}>
+              <span>{output || (running ? t("No output yet.") : t("No output."))}</span>
+            </Preformatted>
+          )}
+          {row.clipped && id !== undefined && (
+            <Link onOpen={() => act("openOutput", id, agent)}>{t("Open the whole output")}</Link>
+          )}
+        </div>
+      )}
+      {!fold.open && running && output && (
+        <pre class="aside live">{output.trimEnd().split("\n").slice(-LIVE_LINES).join("\n")}</pre>
+      )}
+    </>
+  );
+}
