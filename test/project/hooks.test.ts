@@ -2,7 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { tempFolder } from "../support/folder";
-import { hooksJson, openProject, SAVED_AS, signal } from "./open-project";
+import { hooksJson, KEY, openProject, SAVED_AS, signal } from "./open-project";
 
 const SETTINGS = ".claude/settings.json";
 const withHooks = (...hooks: Parameters<typeof hooksJson>) => openProject({ [SETTINGS]: hooksJson(...hooks) });
@@ -60,7 +60,7 @@ test("a hook with args gets each as one literal word", async () => {
 });
 
 test("a hook knows the project folder but not the key, and its output is capped", async () => {
-  vi.stubEnv("ANTHROPIC_API_KEY", "dummy-key-for-the-hook-test");
+  vi.stubEnv("ANTHROPIC_API_KEY", KEY);
   onTestFinished(() => void vi.unstubAllEnvs());
   const command = 'echo "$CLAUDE_PROJECT_DIR [$ANTHROPIC_API_KEY]"; seq 1 200000';
   const { project, root } = withHooks({ event: "SessionStart", command });

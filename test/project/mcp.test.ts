@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import * as z from "zod/mini";
 import { countTokens } from "../support/fake-api";
 import { tempFolder } from "../support/folder";
-import { openProject, signal } from "./open-project";
+import { KEY, openProject, signal } from "./open-project";
 import { EVERYTHING, mcpJson, serveEverything } from "./reference-server";
 
 const ECHO = { server: "demo", tool: "echo", input: { message: "こんにちは" } };
@@ -50,8 +50,7 @@ describe("over stdio", () => {
   });
 
   test("variables, inputs and envFile reach the server, and the key never does", async () => {
-    const key = "dummy-key-for-the-mcp-test";
-    vi.stubEnv("ANTHROPIC_API_KEY", key);
+    vi.stubEnv("ANTHROPIC_API_KEY", KEY);
     vi.stubEnv("COLOUR", "green");
     const names = { A: "COLOUR", B: "env:COLOUR", C: "UNSET:-grey", D: "workspaceFolder", E: "input:token" };
     const env = Object.entries({ ...names, F: "ANTHROPIC_API_KEY", G: "env:ANTHROPIC_API_KEY" });
@@ -59,13 +58,13 @@ describe("over stdio", () => {
     const { use, root, asks, warnings } = openProject(
       {
         ".vscode/mcp.json": JSON.stringify({ inputs: [{ id: "token", description: "Your token" }], servers: { demo } }),
-        ".env": `H=from-file\r\nANTHROPIC_API_KEY=${key}\r\n`,
+        ".env": `H=from-file\r\nOTHER_NAME=${KEY}\r\n`,
       },
       { answer: { accepted: true, text: "typed" } },
     );
     const { text } = await use("mcp", { server: "demo", tool: "get-env", input: {} });
     expect(JSON.parse(text)).toMatchObject({ A: "green", B: "green", C: "grey", D: root, E: "typed", H: "from-file" });
-    expect(text.includes(key)).toBe(false);
+    expect(text.includes(KEY)).toBe(false);
     expect(asks).toMatchObject([
       { kind: "programs", commands: [expect.stringMatching(/^demo: A=\$\{COLOUR\} .* stdio \(envFile \.env\)$/)] },
       { kind: "question", question: "The MCP server demo needs: Your token" },

@@ -8,6 +8,7 @@ import { Workspace } from "../../src/core/workspace/workspace";
 import { tempFolder } from "../support/folder";
 
 export const signal = new AbortController().signal;
+export const KEY = "dummy-key-for-project-tests";
 
 interface Options {
   /** An existing workspace, in place of a new one. */
@@ -30,6 +31,7 @@ export function openProject(files: Record<string, string | Buffer>, options: Opt
     settings: () => DEFAULT_SETTINGS,
     saveSetting: async () => {},
     trusted: () => trusted,
+    keys: () => [KEY],
   };
   if (answer)
     host.ask = async (ask) => {

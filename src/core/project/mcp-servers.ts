@@ -120,7 +120,7 @@ export class McpServers {
       const allowed = await this.consent.allowed(file, enabled, signal);
       for (const config of allowed.filter(({ shown }) => !running.has(shown))) {
         const inputs = await askInputs(config, host, signal);
-        const endpoint = () => endpointOf(config, root, inputs, files);
+        const endpoint = () => endpointOf(config, root, inputs, files, host.keys?.() ?? []);
         if (!this.closed) running.set(config.shown, new McpServer(config.name, endpoint, [root], files.warn));
       }
       for (const entry of servers)

@@ -37,8 +37,9 @@ export function endpointOf(
   root: string,
   inputs: ReadonlyMap<string, string>,
   files: ProjectFiles,
+  keys: string[],
 ): Endpoint {
-  const environment = childEnvironment();
+  const environment = withoutKeys(childEnvironment(), keys);
   const known = new Map([
     ...Object.entries(environment).map(([name, value]) => [caseless(name), value] as const),
     ...Object.entries({
@@ -66,7 +67,7 @@ export function endpointOf(
   const { launch } = server;
   if ("url" in launch)
     return { url: expand(launch.url), headers: expandAll(launch.headers), sse: launch.type?.toLowerCase() === "sse" };
-  const fromFile = launch.envFile ? readEnvFile(resolve(root, expand(launch.envFile)), files) : {};
+  const fromFile = launch.envFile ? withoutKeys(readEnvFile(resolve(root, expand(launch.envFile)), files), keys) : {};
   return {
     command: expand(launch.command),
     args: launch.args.map(expand),
@@ -74,6 +75,12 @@ export function endpointOf(
     env: { CLAUDE_PROJECT_DIR: root, ...fromFile, ...expandAll(launch.env) },
   };
 }
+
+/** A local server's placeholder key, such as "1", is too short to count. */
+const withoutKeys = (variables: Record<string, string>, keys: string[]): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(variables).filter(([, value]) => !keys.some((key) => key.length >= 16 && value.includes(key))),
+  );
 
 const caseless = (name: string): string => (process.platform === "win32" ? name.toUpperCase() : name);
 
@@ -84,10 +91,5 @@ function readEnvFile(path: string, files: ProjectFiles): Record<string, string> 
     throw new PlainError(t("{0} is outside the workspace, so it was left out.", real));
   const file = files.readUnchecked(real);
   if (!file) throw new PlainError(t("Its envFile {0} cannot be read.", files.workspace.label(real)));
-  const {
-    ANTHROPIC_API_KEY: _key,
-    ANTHROPIC_AUTH_TOKEN: _token,
-    ...rest
-  } = parseEnv(file.text) as Record<string, string>;
-  return rest;
+  return parseEnv(file.text) as Record<string, string>;
 }
