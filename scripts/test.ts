@@ -1,5 +1,6 @@
 // npm test -- [STAGE...] [FILE...]
-import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 import { findChromium } from "../test/e2e/support/browser";
 import { runBin } from "./run-bin";
 
@@ -11,21 +12,41 @@ interface Count {
 const REPORTS = "test-results";
 const check = (ok: boolean): Count => ({ passed: Number(ok), failed: Number(!ok) });
 
-/** A run can fail outside any test, as when a file does not load. That counts as one failure. */
-function counted<Report>(name: string, run: (file: string) => boolean, read: (report: Report) => Count): Count {
-  const file = `${REPORTS}/${name}.json`;
+function freshReport(name: string): string {
+  const file = resolve(REPORTS, name);
   mkdirSync(REPORTS, { recursive: true });
   rmSync(file, { force: true });
+  return file;
+}
+
+/** A run can fail outside any test, as when a file does not load. That counts as one failure. */
+function counted<Report>(name: string, run: (file: string) => boolean, read: (report: Report) => Count): Count {
+  const file = freshReport(`${name}.json`);
   const ok = run(file);
   if (!existsSync(file)) return check(false);
   const { passed, failed } = read(JSON.parse(readFileSync(file, "utf8")));
   return { passed, failed: ok ? failed : Math.max(1, failed) };
 }
 
+/** With a TypeScript that it does not know, dependency-cruiser reads no file and passes. So the files are counted. */
+function importsAreSound(): boolean {
+  const folders = ["src", "webview"];
+  const file = freshReport("imports.txt");
+  const ok = runBin("dependency-cruiser", [...folders, "--output-to", file], { bin: "depcruise" });
+  if (!existsSync(file)) return false;
+  const report = readFileSync(file, "utf8");
+  console.log(report.trim());
+  const sources = folders.flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }));
+  const expected = sources.filter((name) => /\.tsx?$/.test(name)).length;
+  const complete = Number(/(\d+) modules/.exec(report)?.[1]) >= expected;
+  if (!complete) console.log(`There are ${expected} source files, so some were not checked.`);
+  return ok && complete;
+}
+
 const STAGES: Record<string, (files: string[]) => Count> = {
   lint: () => check(runBin("@biomejs/biome", ["check", "--error-on-warnings", "."])),
   types: () => check(runBin("typescript", [])),
-  imports: () => check(runBin("dependency-cruiser", ["src", "webview"], { bin: "depcruise" })),
+  imports: () => check(importsAreSound()),
   unused: () => check(runBin("knip", [])),
   unit: (files) =>
     counted<{ numPassedTests: number; numFailedTests: number }>(

@@ -16,8 +16,8 @@ export async function packageFolder(folder: string, vsix: string): Promise<void>
   });
 }
 
-/** Builds in a staging folder, so that nothing stale in dist/ is packaged and runs do not disturb each other. */
-export async function packageCarryover(vsix: string): Promise<void> {
+/** Gives the packaged files. It builds in a staging folder, so that nothing stale in dist/ is among them. */
+export async function packageCarryover(vsix: string): Promise<string[]> {
   const staging = await mkdtemp(join(tmpdir(), "carryover-vsix-"));
   try {
     const files = await listFiles({ cwd: ROOT, packageManager: PackageManager.None });
@@ -25,6 +25,7 @@ export async function packageCarryover(vsix: string): Promise<void> {
       if (!file.startsWith("dist/")) await cp(join(ROOT, file), join(staging, file));
     await build({ targets: ["extension", "webview"], outdir: join(staging, "dist") });
     await packageFolder(staging, vsix);
+    return await listFiles({ cwd: staging, packageManager: PackageManager.None });
   } finally {
     await rm(staging, { recursive: true, force: true });
   }
