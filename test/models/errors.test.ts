@@ -118,3 +118,25 @@ test.each([
 ])("the connection %j is refused before anything is sent", (connection, message) => {
   expect(() => endpointOf(connection)).toThrow(message);
 });
+
+test("a prompt that the server silently cut to its context size is an overflow", async () => {
+  const { models, failure } = await connect({
+    contextTokens: 8192,
+    steps: [{ ...say("Yes."), usage: { input_tokens: 8192 } }],
+  });
+  expect(await failure({ model: await models.describe("qwen3") })).toMatchObject({
+    kind: "overflow",
+    details: { limit: 8192 },
+  });
+});
+
+test("a kept connection that the server has closed is replaced without an error of its own", async () => {
+  const used = new Set<unknown>();
+  const url = await serve(({ socket }, response) => {
+    if (used.has(socket)) socket.destroy();
+    else response.writeHead(402).end();
+    used.add(socket);
+  });
+  const { failure } = clientOf(url);
+  for (let times = 0; times < 3; times++) expect((await failure()).kind).toBe("billing");
+});

@@ -2,6 +2,7 @@ import { APIConnectionError, APIError } from "@anthropic-ai/sdk/core/error";
 import { t } from "@vscode/l10n";
 import { codeOf, messageOf } from "../errors";
 import type { Endpoint } from "./endpoint";
+import { isHangUp } from "./http-fetch";
 import { overflowIn } from "./overflow";
 import { ModelError, type ModelRequest } from "./port";
 
@@ -25,7 +26,6 @@ const STATUS_OF_TYPE: Record<string, number> = {
 const BAD_THINKING =
   /bound to a different conversation|Invalid `signature` in `thinking`|blocks in the latest assistant/i;
 const OUT_OF_MONEY = /spend_limit_reached|billing_|credit balance|insufficient[ _](credits|quota)/i;
-const BROKEN_CONNECTION = ["ECONNRESET", "EPIPE"];
 
 function retryAfterMs(headers: Headers | undefined): number | undefined {
   const after = headers?.get("retry-after") ?? "";
@@ -48,7 +48,7 @@ function fromConnection(error: unknown, endpoint: Endpoint, answered: boolean): 
   const cause = rootCause(error);
   const code = codeOf(cause);
   const why = quote(messageOf(cause) || String(code), endpoint);
-  if (answered || !code || BROKEN_CONNECTION.includes(code))
+  if (answered || !code || isHangUp(cause))
     return new ModelError("transient", t("The reply from {0} broke off ({1}).", endpoint.url, why));
   return new ModelError(
     "unreachable",

@@ -1,5 +1,6 @@
 import type { BetaMessage, BetaRawMessageStreamEvent } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import { t } from "@vscode/l10n";
+import type { Bill } from "../journal/entries";
 import { Billing } from "./billing";
 import { classifyError } from "./classify-error";
 import type { Endpoint } from "./endpoint";
@@ -13,6 +14,14 @@ import { type Ask, askModel, listedModels } from "./server-metadata";
 const COMPACTION_BETA = "compact-2026-09-04";
 const METADATA_TIMEOUT_MS = 3000;
 const LIST_TIMEOUT_MS = 15_000;
+
+/** Ollama cuts a prompt down to its context size and answers as if all were well. */
+function refuseTruncated({ contextTokens: limit }: ModelInfo, bill: Bill): void {
+  if (bill.input + bill.cacheRead + bill.cacheWrite !== limit) return;
+  throw new ModelError("overflow", t("The server cut the request down to its context of {0} tokens.", limit), {
+    limit,
+  });
+}
 
 /** The model port on any server that speaks the Messages API. */
 export class MessagesApi implements ModelPort {
@@ -73,8 +82,10 @@ export class MessagesApi implements ModelPort {
           t("{0} does not answer as a Messages API. Check the base URL.", this.endpoint.url),
         );
       const reply = builder.reply();
+      const bill = this.#billing.billOf(request, builder.usage() ?? {});
+      refuseTruncated(request.model, bill);
       this.#reconsider(request.model);
-      return { ...reply, bill: this.#billing.billOf(request, builder.usage() ?? {}) };
+      return { ...reply, bill };
     } catch (thrown) {
       const usage = builder.usage();
       const error = classifyError(thrown, this.endpoint, request, usage !== undefined);
