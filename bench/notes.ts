@@ -5,6 +5,7 @@ import { NotesFile } from "../src/core/notes/notes-file";
 import { parseNotes } from "../src/core/notes/parse";
 import { Workspace } from "../src/core/workspace/workspace";
 import { childRows, type Row } from "../src/extension/notes/rows";
+import { type Measure, median } from "./measure";
 
 const EDITS = 21;
 
@@ -41,7 +42,7 @@ async function afterEdit(bytes: number): Promise<{ ms: number; rows: number }> {
         }),
       );
     }
-    return { ms: times.sort((a, b) => a - b)[EDITS >> 1] ?? Number.NaN, rows };
+    return { ms: median(times), rows };
   } finally {
     rmSync(root, { recursive: true });
   }
@@ -52,8 +53,8 @@ async function firstRead(bytes: number): Promise<number> {
   return Math.min(await timed(() => parseNotes(text)), await timed(() => parseNotes(text)));
 }
 
-/** A ratio meets its target by staying at or below it. Ten times the file may take ten times as long, plus noise. */
-export async function measureNotes(): Promise<{ name: string; ratio: number; target: number; detail: string }[]> {
+/** Ten times the file may take ten times as long, plus noise. */
+export async function measureNotes(): Promise<Measure[]> {
   const [large, small] = [await afterEdit(1e6), await afterEdit(1e5)];
   const [coldLarge, coldSmall] = [await firstRead(1e6), await firstRead(1e5)];
   const both = (a: number, b: number) => `${a.toFixed(1)} ms against ${b.toFixed(1)} ms`;

@@ -32,6 +32,7 @@ test.each([
   ["an underlined heading", "Key decisions\n---\n1) a\n", "Key decisions\n---\n1) a\n2) new\n"],
   ["a bold label", "**Decisions**\n- a\n\nTODO:\n- b\n", "**Decisions**\n- a\n- new\n\nTODO:\n- b\n"],
   ["a decorated heading", "### 1. ✅ Decisions (May)\n- a\n  - b\n", "### 1. ✅ Decisions (May)\n- a\n  - b\n- new\n"],
+  ["wide spaces", "##\u3000決定事項\n-\u00a0あ\n", "##\u3000決定事項\n-\u00a0あ\n-\u00a0new\n"],
   ["Japanese", "## 決定事項\n- あ\n## 未解決\n", "## 決定事項\n- あ\n- new\n## 未解決\n"],
   ["Japanese, without the section", "# 未解決\n- あ\n", "# 未解決\n- あ\n\n# 決定事項\n\n- new\n"],
   ["front matter", "---\n# Decisions\na: b\n---\n", "---\n# Decisions\na: b\n---\n\n## Decisions\n\n- new\n"],
@@ -131,6 +132,14 @@ test.each([
   await expect(call({ action: "add", section: "open", text: "x" })).rejects.toThrow(reason);
   expect([await notes.forWindow(1000), await notes.news(1000)]).toEqual([undefined, undefined]);
   expect(warnings).toEqual([expect.stringContaining(reason)]);
+});
+
+test.each([
+  ["5 million characters", "word ".repeat(1_000_001)],
+  ["more than 100 lists", `${"- ".repeat(5000)}x`],
+  ["binary", "a\0b"],
+])("refuses a file past its limits: %s", async (reason, text) => {
+  await expect(withNotes(text).call({ action: "add", section: "open", text: "x" })).rejects.toThrow(reason);
 });
 
 test("the tool's definition stays small", () => {

@@ -33,8 +33,10 @@ const MOST_LEVELS = 20;
 
 /** The top-level blocks of `text` between two line starts. A list gives one block an item. */
 export function readBlocks(text: string, from: number, to: number): Block[] {
+  // A word processor or an input method puts its own kind of space after a marker.
+  const slice = text.slice(from, to).replace(/^([ \t]*(?:#+|[-+*]|\d+[.)]))[\u00a0\u3000]/gm, "$1 ");
   // The added line keeps the parser from dropping a zero-width space at the start, which would move every offset.
-  const root = fromMarkdown(`\n${text.slice(from, to)}`, { extensions: [{ disable: { null: SKIPPED } }] });
+  const root = fromMarkdown(`\n${slice}`, { extensions: [{ disable: { null: SKIPPED } }] });
   const startOf = (node: Nodes) => from - 1 + (node.position?.start.offset ?? 0);
   const endOf = (node: Nodes) => {
     let end = from - 1 + (node.position?.end.offset ?? 0);
@@ -44,7 +46,7 @@ export function readBlocks(text: string, from: number, to: number): Block[] {
 
   function block(type: Block["type"], node: Nodes, textStart = startOf(node), textEnd = endOf(node)): Block {
     const start = lineStart(text, startOf(node));
-    const words = text.slice(textStart, textEnd);
+    const words = splitLines(text.slice(textStart, textEnd)).join("\n");
     const [textFrom, textTo] = [textStart - start, textEnd - start];
     return { type, start, end: lineEnd(text, endOf(node)), text: words, textFrom, textTo, prefix: "", children: [] };
   }
@@ -53,9 +55,9 @@ export function readBlocks(text: string, from: number, to: number): Block[] {
     const firstLineEnd = lineEnd(text, startOf(node));
     const nested = node.children.filter((child) => child.type === "list" && startOf(child) > firstLineEnd);
     const own = node.children.slice(0, nested[0] && node.children.indexOf(nested[0]));
-    const [marker = ""] = /^\s*(\d+[.)]|[-+*])[ \t]*/.exec(text.slice(startOf(node), firstLineEnd)) ?? [];
+    const [marker = ""] = /^\s*(\d+[.)]|[-+*])\s*/.exec(text.slice(startOf(node), firstLineEnd)) ?? [];
     const markerEnd = startOf(node) + marker.length;
-    const [box = "", tick] = /^\[([ xX])\](?:[ \t]+|$)/.exec(text.slice(markerEnd, firstLineEnd)) ?? [];
+    const [box = "", tick] = /^\[([ xX])\](?:\s+|$)/.exec(text.slice(markerEnd, firstLineEnd)) ?? [];
     const textStart = markerEnd + box.length;
     const last = own.at(-1);
     const found = block("item", node, textStart, Math.max(textStart, last ? endOf(last) : 0));
@@ -82,7 +84,7 @@ export function readBlocks(text: string, from: number, to: number): Block[] {
     // "**Decisions**" or "Next steps:" on a line of its own is a heading to whoever typed it.
     if (/^(\*\*.*\*\*|.*[:：]|#.*|【.*】|■.*)$/.test(paragraph.text) && kindOfHeading(paragraph.text))
       return [{ ...paragraph, type: "heading", depth: LABEL_DEPTH }];
-    return [{ ...paragraph, text: splitLines(paragraph.text).join("\n") }];
+    return [paragraph];
   }
 
   return root.children.flatMap((node) => read(node, 0));

@@ -44,7 +44,7 @@ export function addNote(outline: Outline, place: Place, typed: string): Edit {
 
 export function rewordNote({ text }: Outline, note: Block, words: string): Edit {
   const from = note.start + note.textFrom;
-  const gap = note.type === "item" && !/[ \t]/.test(text.charAt(from - 1)) ? " " : "";
+  const gap = note.type === "item" && !/\s/.test(text.charAt(from - 1)) ? " " : "";
   return { from, to: note.start + note.textTo, insert: gap + indented(words, indentUnder(note.prefix), text) };
 }
 

@@ -23,6 +23,9 @@ interface Shared {
 }
 
 const shared = new Map<string, Shared>();
+const MOST_CHARACTERS = 5_000_000;
+/** The parser's time grows with the square of the depth. */
+const ENDLESS_NESTING = /^(?:[ \t]*(?:(?:[-+*]|\d{1,9}[.)])[ \t]|>)){101}/m;
 const UNDO_STEPS = 20;
 const WRITE_ATTEMPTS = 20;
 /** A lock whose owner died is taken over after `stale`, well within the time spent retrying. */
@@ -72,8 +75,15 @@ export class NotesFile {
     return this.#shared.history.at(-1)?.at;
   }
 
-  read(): Promise<string | undefined> {
-    return this.workspace.readText(this.path);
+  async read(): Promise<string | undefined> {
+    const text = await this.workspace.readText(this.path);
+    if (text && text.length > MOST_CHARACTERS)
+      throw new PlainError(
+        t("{0} is over the limit of 5 million characters. Move old notes to another file.", this.label),
+      );
+    if (text && ENDLESS_NESTING.test(text))
+      throw new PlainError(t("A line of {0} opens more than 100 lists or quotes. Shorten it.", this.label));
+    return text;
   }
 
   /** Whether the file has been as it is now since `time`, with no unsaved typing on top. */
