@@ -30,6 +30,8 @@ export class MessagesApi implements ModelPort {
   readonly #described = new Map<string, Promise<ModelInfo>>();
   /** Models that have answered since the server was last found down. */
   readonly #answered = new Set<string>();
+  /** The memory of the last body that a server has read to its end. */
+  #spare: ArrayBufferLike | undefined;
 
   constructor(private readonly endpoint: Endpoint) {
     this.#client = sdkClient(endpoint);
@@ -62,8 +64,10 @@ export class MessagesApi implements ModelPort {
   async send(request: ModelRequest, { signal, onDelta }: SendOptions): Promise<Reply> {
     const builder = new ReplyBuilder(onDelta);
     const beta = request.serverSummary === undefined ? undefined : COMPACTION_BETA;
+    const body = requestJson(request, this.#spare);
+    this.#spare = undefined;
     const options = {
-      body: requestJson(request),
+      body,
       headers: { "content-type": "application/json", "anthropic-beta": beta },
       signal,
     };
@@ -82,6 +86,7 @@ export class MessagesApi implements ModelPort {
           t("{0} does not answer as a Messages API. Check the base URL.", this.endpoint.url),
         );
       const reply = builder.reply();
+      this.#spare = body.buffer;
       const bill = this.#billing.billOf(request, builder.usage() ?? {});
       refuseTruncated(request.model, bill);
       this.#reconsider(request.model);

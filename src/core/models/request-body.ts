@@ -1,6 +1,7 @@
 import type { ModelRequest, RequestBlock } from "./port";
 
 const MOST_BREAKPOINTS = 4;
+const ROOM_TO_GROW = 1.5;
 
 const COMMA = Buffer.from(",");
 const OPENING = {
@@ -27,8 +28,7 @@ function bytesOf(value: object): Buffer {
 
 const takesMark = ({ type }: RequestBlock): boolean => type !== "thinking" && type !== "redacted_thinking";
 
-/** The exact body that is sent to /v1/messages. */
-export function requestJson(request: ModelRequest): Buffer {
+function piecesOf(request: ModelRequest): Buffer[] {
   const { model, system, tools, messages, maxTokens, effort, cache, serverSummary } = request;
   const mark = cache && { type: "ephemeral", ttl: cache.lifetime === "1h" ? "1h" : undefined };
   const marked = cache?.at.filter(takesMark).slice(-MOST_BREAKPOINTS) ?? [];
@@ -58,5 +58,22 @@ export function requestJson(request: ModelRequest): Buffer {
     pieces.push(CLOSING);
   });
   pieces.push(CLOSING);
-  return Buffer.concat(pieces);
+  return pieces;
+}
+
+/**
+ * The exact body that is sent to /v1/messages. It is written into `spare`, the memory of an earlier body, if that is
+ * large enough: a new half megabyte at every step would pile up until the next collection.
+ */
+export function requestJson(request: ModelRequest, spare?: ArrayBufferLike): Buffer {
+  const pieces = piecesOf(request);
+  const size = pieces.reduce((total, { length }) => total + length, 0);
+  const memory = spare && spare.byteLength >= size ? spare : new ArrayBuffer(Math.ceil(size * ROOM_TO_GROW));
+  const body = Buffer.from(memory, 0, size);
+  let at = 0;
+  for (const piece of pieces) {
+    body.set(piece, at);
+    at += piece.length;
+  }
+  return body;
 }
