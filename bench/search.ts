@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -8,10 +8,11 @@ import { DEFAULT_SETTINGS } from "../src/core/settings";
 import { searchTool } from "../src/core/tools/search";
 import { PathFinder } from "../src/core/workspace/find-paths";
 import { Workspace } from "../src/core/workspace/workspace";
+import { type Measure, median } from "./measure";
 
 const FILES = 100_000;
 const FILES_A_FOLDER = 20;
-const ROUNDS = 11;
+const ROUNDS = 7;
 const TARGET = 1.5;
 const WORDS = [
   "user",
@@ -28,7 +29,7 @@ const WORDS = [
 ];
 
 /** Search and @-mention on a tree of 100,000 files, each as a multiple of the time that ripgrep alone takes. */
-export async function measureSearch(): Promise<{ name: string; ratio: number; target: number; detail: string }[]> {
+export async function measureSearch(): Promise<Measure[]> {
   const root = mkdtempSync(join(tmpdir(), "carryover-search-"));
   try {
     plantTree(root);
@@ -45,7 +46,7 @@ export async function measureSearch(): Promise<{ name: string; ratio: number; ta
     // A new finder has no listing yet, as at the first keystroke.
     const mention = (query: string) => async () => (await new PathFinder(workspace).find(query)).join();
     return [
-      await compare("Search, 100 matches", search, alone(["--line-number", "needle"]), "needle"),
+      await compare("Search, 200 matches", search, alone(["--line-number", "needle"]), "needle"),
       await compare("@-mention of a name", mention("invoiceparser"), alone(["--files"]), "invoice-parser"),
       await compare("@-mention of one letter", mention("s"), alone(["--files"]), "session"),
     ];
@@ -54,20 +55,23 @@ export async function measureSearch(): Promise<{ name: string; ratio: number; ta
   }
 }
 
+/** A folder's files are hard links to one, which takes a fraction of the time to lay out. */
 function plantTree(root: string): void {
   const word = (n: number) => WORDS[Math.floor(n) % WORDS.length];
   const body = "export const value = compute(input, options);\n".repeat(20);
-  for (let n = 0; n < FILES; n++) {
-    const group = Math.floor(n / FILES_A_FOLDER);
+  for (let group = 0; group < FILES / FILES_A_FOLDER; group++) {
     const folder = join(
       root,
       "packages",
-      `${word(group / 100)}-${Math.floor(group / 100)}`,
+      `${word(group / 10)}-${Math.floor(group / 10)}`,
       "src",
       `${word(group)}${group}`,
     );
-    if (n % FILES_A_FOLDER === 0) mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, `${word(n)}-${word(n / WORDS.length)}${n}.ts`), n % 1000 ? body : `${body}// needle\n`);
+    const first = group * FILES_A_FOLDER;
+    const file = (n: number) => join(folder, `${word(n)}-${word(n / WORDS.length)}${n}.ts`);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(file(first), group % 500 ? body : `${body}// needle\n`);
+    for (let n = first + 1; n < first + FILES_A_FOLDER; n++) linkSync(file(first), file(n));
   }
 }
 
@@ -81,7 +85,7 @@ async function compare(name: string, ours: () => Promise<string>, alone: () => P
       times.push(performance.now() - start);
       if (!output.includes(expected)) throw new Error(`${name}: "${expected}" was not found.`);
     }
-  const [mine = 0, base = 0] = sides.map(({ times }) => times.sort((a, b) => a - b)[ROUNDS >> 1]);
+  const [mine = 0, base = 0] = sides.map(({ times }) => median(times));
   const detail = `${mine.toFixed(0)} ms against ${base.toFixed(0)} ms for ripgrep alone, on ${FILES} files`;
   return { name, ratio: mine / base, target: TARGET, detail };
 }

@@ -152,6 +152,12 @@ describe.runIf(POSIX)("in a POSIX shell", () => {
     expect(await runShell("sleep 100", { ...options, timeoutMs: 50 })).toMatchObject({ timedOut: true });
   });
 
+  test("a hook's output does not begin with that of the user's .bashrc", async () => {
+    const cwd = tempFolder({ ".bashrc": "echo welcome" });
+    const options = { cwd, shell: "bash", input: "{}", env: { HOME: cwd, SHLVL: "0" }, timeoutMs: 30_000 };
+    expect((await runShell("cat; true", options)).stdout).toBe("{}");
+  });
+
   test("what cannot start says why", async () => {
     const { call, root } = toolsIn({}, { shell: "/no/such/shell" });
     await expect(call("run_command", { command: "ls" })).rejects.toThrow("The shell /no/such/shell");

@@ -72,6 +72,10 @@ test("an ambiguous or missing old_text gets an error that shows the way", async 
   expect(disk("a")).toContain("x = 1\nif (ready)");
 });
 
+test("replacing more matches than the limit is refused", () => {
+  expect(() => replaceText("a".repeat(100_001), "a", "b", true)).toThrow("over 100000 matches");
+});
+
 test("unsaved typing survives an edit elsewhere in the file, also if typed during approval", async () => {
   const editor = new UnsavedBuffers();
   const saved = numbered(60, (n) => `line ${n};`);

@@ -121,10 +121,10 @@ test("every folder of a workspace is searched, under paths that can be read", as
 });
 
 test("mentions find files and folders by a fuzzy query, best first", async () => {
-  const noise = Object.fromEntries(Array.from({ length: 400 }, (_, n) => [`u/s/e/r/${n}`, ""]));
+  const noise = Object.fromEntries(Array.from({ length: 400 }, (_, n) => [`buses/rsvc/${n}`, ""]));
   const finder = new PathFinder(toolsIn({ ...PROJECT, ...noise }).workspace);
   expect((await finder.find("user"))[0]).toBe("src/user-service.ts");
-  expect(await finder.find("USRSVC")).toEqual(["src/user-service.ts"]);
+  expect((await finder.find("USRSVC"))[0]).toBe("src/user-service.ts");
   expect((await finder.find("(auth"))[0]).toBe("src/app/(auth)/");
   expect(await finder.find("src\\notes")).toEqual(["src/notes.md"]);
   expect(await finder.find("built")).toEqual([]);

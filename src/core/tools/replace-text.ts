@@ -4,6 +4,7 @@ import { withLf } from "../workspace/text-file";
 import { lineAt, skipLines } from "./lines";
 
 const MOST_NAMED_MATCHES = 5;
+const MOST_REPLACED = 100_000;
 const HINT_TOKENS = 250;
 
 /** Replaces `oldText` literally, whatever the line endings on either side. New lines end as their neighbours do. */
@@ -14,7 +15,8 @@ export function replaceText(text: string, oldText: string, newText: string, all:
   const places: number[] = [];
   // Overlapping matches make a single replacement ambiguous too.
   for (let at = plain.indexOf(old); at !== -1; at = plain.indexOf(old, at + (all ? old.length : 1)))
-    if (places.push(at) > MOST_NAMED_MATCHES && !all) break;
+    if (places.push(at) > (all ? MOST_REPLACED : MOST_NAMED_MATCHES)) break;
+  if (places.length > MOST_REPLACED) throw new PlainError(`old_text has over ${MOST_REPLACED} matches. Use a command.`);
   if (places.length === 0) throw new PlainError(notFound(plain, old));
   if (places.length > 1 && !all) throw new PlainError(ambiguous(plain, places));
 

@@ -1,3 +1,4 @@
+import type { Result } from "fuzzysort";
 import { filesUnder } from "./ripgrep";
 import type { Workspace } from "./workspace";
 
@@ -18,9 +19,13 @@ export class PathFinder {
   async find(query: string): Promise<string[]> {
     const wanted = query.replaceAll("\\", "/").replace(/^\.\/|\s/g, "");
     if (wanted.length > MOST_QUERY_CHARACTERS) return [];
-    const [{ files }, { go }] = await Promise.all([this.list(), import("fuzzysort")]);
+    const [{ files }, { go, single }] = await Promise.all([this.list(), import("fuzzysort")]);
     const likely = likeliest(files, wanted);
-    const ranked = wanted ? go(wanted, likely, { limit: 0, threshold: 0 }).map(({ target }) => target) : likely;
+    // A match within the name counts twice, so it beats one scattered over folders.
+    const scoreFn = ({ score, target }: Result) => (score + (single(wanted, nameOf(target))?.score ?? 0)) / 2;
+    const ranked = wanted
+      ? go(wanted, likely, { limit: 0, threshold: 0, scoreFn }).map(({ target }) => target)
+      : likely;
     const found: string[] = [];
     for (const path of ranked) if (!this.workspace.ignored(path) && found.push(path) === MOST_RESULTS) break;
     return found;
@@ -36,16 +41,20 @@ export class PathFinder {
   }
 }
 
-/** Files and folders that hold the query's characters in order: first those that hold it whole, and the shortest. */
+/** Files and folders that hold the query's characters in order: first those that hold them in their own name, and the shortest. */
 function likeliest(files: string[], query: string): string[] {
   const characters = query.split("").map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   // Each step can match in one way only, so a miss does not backtrack far.
   const inOrder = new RegExp(`^${characters.map((character) => `[^${character}]*${character}`).join("")}`, "i");
   const whole = new RegExp(characters.join(""), "i");
-  const inName = new RegExp(`${characters.join("")}[^/]*/?$`, "i");
-  const tiers: string[][][] = [[], [], []];
+  const tierOf = (path: string) => {
+    const name = nameOf(path);
+    if (inOrder.test(name)) return whole.test(name) ? 0 : 1;
+    return whole.test(path) ? 2 : 3;
+  };
+  const tiers: string[][][] = [[], [], [], []];
   const place = (path: string) => {
-    const tier = tiers[!whole.test(path) ? 2 : !query || inName.test(path) ? 0 : 1] ?? [];
+    const tier = tiers[tierOf(path)] ?? [];
     const sameLength = tier[path.length] ?? [];
     tier[path.length] = sameLength;
     if (sameLength.length < MOST_RANKED) sameLength.push(path);
@@ -62,6 +71,8 @@ function likeliest(files: string[], query: string): string[] {
   }
   return tiers.flat(2).slice(0, MOST_RANKED);
 }
+
+const nameOf = (path: string): string => path.slice(parentOf(path).length);
 
 const parentOf = (path: string): string =>
   path.length < 2 ? "" : path.slice(0, path.lastIndexOf("/", path.length - 2) + 1);

@@ -30,8 +30,11 @@ export function shellArguments(shell: string, command: string, merged: boolean):
         "-Command",
         `[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ${command}\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }`,
       ];
-    case "posix":
-      return ["-c", merged ? `exec 2>&1; ${command}` : command];
+    case "posix": {
+      // Node's pipes are sockets, and bash takes a socket on its input for a remote login that needs ~/.bashrc.
+      const quiet = /bash(\.exe)?$/i.test(shell) ? ["--norc"] : [];
+      return [...quiet, "-c", merged ? `exec 2>&1; ${command}` : command];
+    }
     case "other":
       return ["-c", command];
   }

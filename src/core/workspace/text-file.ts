@@ -35,7 +35,7 @@ export function decode(bytes: Buffer, label: string): string {
   return decoder.decode(bytes);
 }
 
-export const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
+export const withLf = (text: string): string => text.replace(/\r\n/g, "\n");
 
 /** The bytes of a file that held `before` as `bytes`, once it holds `after`. */
 export function encodeChange(bytes: Buffer, before: string, after: string, label: string): Buffer {
