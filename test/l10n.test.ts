@@ -1,0 +1,68 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import ts from "typescript";
+import { describe, expect, test } from "vitest";
+
+type Bundle = Record<string, string>;
+
+const read = (path: string) => readFileSync(join(import.meta.dirname, "..", path), "utf8");
+
+/** The first argument of every `t(...)`, and the places where it is not a plain literal. */
+function extract(): { english: Bundle; computed: string[] } {
+  const english: Bundle = {};
+  const computed: string[] = [];
+  const paths = ["src", "webview"].flatMap((folder) =>
+    readdirSync(join(import.meta.dirname, "..", folder), { recursive: true }).map((path) => `${folder}/${path}`),
+  );
+  for (const path of paths.filter((name) => /\.tsx?$/.test(name))) {
+    const file = ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest);
+    const visit = (node: ts.Node): void => {
+      if (ts.isCallExpression(node) && /^(.*\bl10n\.)?t$/.test(node.expression.getText(file))) {
+        const [message] = node.arguments;
+        if (message && ts.isStringLiteralLike(message)) english[message.text] = message.text;
+        else computed.push(`${path}: ${node.getText(file)}`);
+      }
+      ts.forEachChild(node, visit);
+    };
+    visit(file);
+  }
+  return { english, computed };
+}
+
+/** What a translation must keep: placeholders, icons, link targets and references to settings. */
+const fixedParts = (text: string) =>
+  (text.match(/\{\w+\}|\$\([\w~-]+\)|\]\([^)]*\)|`#[\w.]+#`/g) ?? []).sort().join(" ");
+
+const code = extract();
+const manifest: Bundle = JSON.parse(read("package.nls.json"));
+
+describe.each([
+  ["l10n/bundle.l10n.ja.json", code.english],
+  ["package.nls.ja.json", manifest],
+])("%s", (path, english) => {
+  const japanese: Bundle = JSON.parse(read(path));
+  const keys = Object.keys(english);
+
+  test("translates every text", () => {
+    expect(keys.length).toBeGreaterThan(0);
+    expect(keys.filter((key) => !japanese[key])).toEqual([]);
+  });
+
+  test("has no unused entry", () => {
+    expect(Object.keys(japanese).filter((key) => !(key in english))).toEqual([]);
+  });
+
+  test("keeps placeholders, icons and links", () => {
+    const translated = keys.filter((key) => japanese[key]);
+    expect(translated.filter((key) => fixedParts(english[key] ?? "") !== fixedParts(japanese[key] ?? ""))).toEqual([]);
+  });
+});
+
+test("every t(...) starts with a literal, so that it can be translated", () => {
+  expect(code.computed).toEqual([]);
+});
+
+test("package.nls.json has exactly the keys that package.json uses", () => {
+  const used = [...read("package.json").matchAll(/"%([\w.-]+)%"/g)].map(([, key]) => key);
+  expect(Object.keys(manifest).sort()).toEqual([...new Set(used)].sort());
+});
