@@ -8,6 +8,7 @@ import { rgPath } from "@vscode/ripgrep";
 import { Journal } from "../src/core/journal/journal";
 import { assistant, result, user } from "../test/journal/entry-builders";
 import { callRecall } from "../test/recall/call-recall";
+import { type Measure, median } from "./measure";
 
 const CHAT_BYTES = 100_000_000;
 const ROUNDS = 11;
@@ -22,7 +23,7 @@ const SEARCHES = [
   { name: "a word in every entry", query: "cart", patterns: ["cart"], finds: "cart" },
 ];
 
-export async function measureRecall(): Promise<{ name: string; ratio: number; target: number; detail: string }[]> {
+export async function measureRecall(): Promise<Measure[]> {
   const journal = new Journal(mkdtempSync(join(tmpdir(), "carryover-bench-")), "create");
   try {
     await fill(journal);
@@ -81,5 +82,3 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   await work();
   return performance.now() - start;
 }
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;

@@ -1,5 +1,6 @@
 // The three ways to feed a session. Each gives the outcome that decides the exit code.
 import { t } from "@vscode/l10n";
+import { parseCommand } from "../core/chat/slash-commands";
 import type { Prompt, TurnEnd } from "../core/chat/view";
 import { messageOf } from "../core/errors";
 import { count, dollars } from "./format";
@@ -53,6 +54,6 @@ export function runInteractive(session: Session, terminal: Terminal): Promise<Tu
 
 /** A line typed during a run reaches the model at its next step. */
 function steer({ chat, output }: Session, text: string): void {
-  if (/^\s*\/\w+(\s|$)/.test(text)) output.error(t("Commands wait until the agent is idle. Ctrl-C stops it."));
+  if (parseCommand(text)) output.error(t("Commands wait until the agent is idle. Ctrl-C stops it."));
   else if (text.trim()) chat.send({ text }).catch((error) => output.error(messageOf(error)));
 }

@@ -87,7 +87,7 @@ async function chatWith(options: Options): Promise<TurnEnd> {
     if (terminal && title && !readOnly) screen.note(t("To go on: carryover --resume {0}", id), "dim");
   });
   const { readOnly } = session.chat.status();
-  if (readOnly) throw new PlainError(t("This chat is open in {0}. Close it there first.", readOnly));
+  if (readOnly) throw new PlainError(readOnly);
   await session.prefer({ model: options.overrides.model, mode: options.overrides.permissionMode });
 
   if (prompt) return runOnePrompt(session, prompt, terminal);

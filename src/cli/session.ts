@@ -1,5 +1,6 @@
 import { Chat } from "../core/chat/chat";
 import type { Host } from "../core/chat/host";
+import { parseCommand } from "../core/chat/slash-commands";
 import type { Prompt, TurnEnd } from "../core/chat/view";
 import { messageOf } from "../core/errors";
 import { isOwnCommand, runCommand } from "./commands";
@@ -44,7 +45,7 @@ export class Session {
   }
 
   async #run(prompt: Prompt): Promise<TurnEnd> {
-    const [, name = "", argument = ""] = /^\/(\w+)(?:\s+(.*))?$/s.exec(prompt.text.trim()) ?? [];
+    const { name = "", argument = "" } = parseCommand(prompt.text) ?? {};
     if (isOwnCommand(name)) return runCommand(this, name, argument);
     const handoff = name ? "" : this.#handoff;
     const sent = await this.chat.send({ ...prompt, text: handoff ? `${handoff}\n\n${prompt.text}` : prompt.text });
