@@ -2,6 +2,8 @@ import { expect } from "@playwright/test";
 import { startEditor } from "../test/e2e/support/editor";
 import { smallExtension } from "../test/e2e/support/extensions";
 import globalSetup from "../test/e2e/support/global-setup";
+import { startFakeApi } from "../test/support/fake-api";
+import { type Measure, median } from "./measure";
 
 const WINDOWS = 7;
 const RESULTS = "activation.jsonl";
@@ -28,12 +30,12 @@ exports.activate = async () => {
   fs.appendFileSync(file, JSON.stringify(times) + "\\n");
 };`;
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
-
 /** From asking VS Code to activate the packaged extension until it is active, against an empty one in the same window. */
-export async function measureActivation(): Promise<{ name: string; ratio: number; target: number; detail: string }[]> {
+export async function measureActivation(): Promise<Measure[]> {
   const tearDown = await globalSetup();
+  const api = await startFakeApi();
   const editor = await startEditor({
+    env: { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: api.url },
     files: { [RESULTS]: "" },
     extensions: [
       smallExtension("empty", EMPTY, { activationEvents: ["onStartupFinished"] }),
@@ -54,6 +56,7 @@ export async function measureActivation(): Promise<{ name: string; ratio: number
     return [{ name: "Activation, against an empty extension's", ratio: ours / empty, target: 2, detail }];
   } finally {
     await editor.stop();
+    await api.close();
     await tearDown();
   }
 }

@@ -57,7 +57,7 @@ export function runCommand(app: App, name: CommandName, args: unknown[]): Promis
     setWindow: () => setWindow(app, pane),
     usageActions: () => (app.workspace ? pickUsageAction(app) : pane.reveal()),
     showChanges: show("changes"),
-    rewind: () => rewind(app, pane),
+    rewind: () => rewind(pane),
     handoff: () => handOff(pane),
     addSelection: () => addSelection(app),
     addFile: () => addFiles(app, args[0], args[1]),

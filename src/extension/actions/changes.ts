@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import type { Chat } from "../../core/chat/chat";
 import type { ChangedFile, RestoreResult } from "../../core/chat/view";
 import { PlainError } from "../../core/errors";
-import { needWorkspace, type Services } from "../services";
+import type { Services } from "../services";
 import { uriOf } from "../workspace/open-documents";
 import { confirm } from "./confirm";
 import { besideChat } from "./open";
@@ -30,23 +30,22 @@ export async function openDiff({ texts }: Services, chat: Chat, path: string): P
   );
 }
 
-export async function revertFile(services: Services, chat: Chat, path: string): Promise<void> {
+export async function revertFile(chat: Chat, path: string): Promise<void> {
   const { label, created } = changedFile(chat, path);
   const detail = created
     ? t("This chat created the file, so it will be deleted.")
     : t("It will be as it was before this chat.");
   if (await confirm(t("Revert {0}?", label), detail, t("Revert")))
-    await restoreFiles(services, (overwrite) => chat.changes.revert(path, overwrite));
+    await restoreFiles((overwrite) => chat.changes.revert(path, overwrite));
 }
 
 /** Asks before later edits are overwritten. Undefined if the user declines, and then nothing has been done. */
 export async function restoreFiles(
-  services: Services,
   restore: (overwrite: boolean) => Promise<RestoreResult>,
 ): Promise<Extract<RestoreResult, { restored: string[] }> | undefined> {
   let result = await restore(false);
   if ("conflicts" in result) {
-    const files = result.conflicts.map((path) => needWorkspace(services).label(path)).join("\n");
+    const files = result.conflicts.join("\n");
     const question = t("These files have changed since the agent last edited them. Overwrite those changes?");
     if (await confirm(question, files, t("Overwrite"))) result = await restore(true);
   }

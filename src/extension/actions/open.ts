@@ -46,7 +46,7 @@ export async function openOutput({ texts }: Services, chat: Chat, id: number, ag
 }
 
 export async function showRequest({ texts }: Services, chat: Chat): Promise<void> {
-  const request = JSON.stringify(JSON.parse(await chat.memory.nextRequest()), null, 2);
+  const request = await chat.memory.nextRequest();
   await vscode.window.showTextDocument(texts.offer(`${chat.id}/${t("Next request")}.json`, request), besideChat());
 }
 

@@ -3,35 +3,18 @@ import * as vscode from "vscode";
 import type { Chat } from "../../core/chat/chat";
 import type { RewindOptions } from "../../core/chat/view";
 import { PlainError } from "../../core/errors";
-import type { App } from "../app";
 import type { Pane } from "../chat/pane";
-import type { Session } from "../chat/session";
 import { asListLine, asListTime } from "../plain-text";
 import { restoreFiles } from "./changes";
 
-/** Stops the turn, if one is running, and waits until it has ended. */
-export function stopTurn(session: Session): Promise<void> {
-  if (session.status.activity === "idle") return Promise.resolve();
-  return new Promise((resolve) => {
-    const listener = session.on((event) => {
-      if (event.type !== "finished") return;
-      listener.dispose();
-      resolve();
-    });
-    session.chat.stop();
-  });
-}
-
 /** Offers the ways back to the prompt `chosen`; without one, first asks which prompt. */
-export async function rewind(app: App, pane: Pane, chosen?: number): Promise<void> {
-  const session = pane.need();
-  const { chat } = session;
+export async function rewind(pane: Pane, chosen?: number): Promise<void> {
+  const { chat } = pane.need();
   const id = chosen ?? (await pickPrompt(chat));
   if (id === undefined) return;
 
   const restore = (options: RewindOptions) => async () => {
-    await stopTurn(session);
-    const result = await restoreFiles(app, (overwrite) => chat.changes.rewind(id, { ...options, overwrite }));
+    const result = await restoreFiles((overwrite) => chat.changes.rewind(id, { ...options, overwrite }));
     if (result && options.code)
       vscode.window.setStatusBarMessage(t("Files restored: {0}", result.restored.length), 5000);
     if (result && options.conversation) await pane.tell({ type: "compose", text: result.prompt });

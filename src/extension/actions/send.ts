@@ -7,7 +7,7 @@ import type { Pane } from "../chat/pane";
 import { offerToArchiveNotes } from "../notes/register";
 import { needWorkspace } from "../services";
 import { selectModel, useModel } from "./pickers";
-import { rewind, stopTurn } from "./rewind";
+import { rewind } from "./rewind";
 
 function needModel(pane: Pane): void {
   if (pane.connection().state === "no-key")
@@ -23,7 +23,7 @@ export async function send(app: App, pane: Pane, prompt: Prompt): Promise<void> 
   const commands = {
     clear: () => clear(app, pane),
     context: () => pane.tell({ type: "show", panel: "context" }),
-    rewind: () => rewind(app, pane),
+    rewind: () => rewind(pane),
     handoff: () => handOff(pane, argument),
     model: () => (argument ? useModel(app, pane, argument) : selectModel(app, pane)),
   };
@@ -33,9 +33,7 @@ export async function send(app: App, pane: Pane, prompt: Prompt): Promise<void> 
 /** "Edit and resend": the conversation goes back to before entry `id`, and the files stay as they are. */
 export async function resend(app: App, pane: Pane, id: number, text: string): Promise<void> {
   needModel(pane);
-  const session = pane.need();
-  await stopTurn(session);
-  await session.chat.changes.rewind(id, { conversation: true, code: false });
+  await pane.need().chat.changes.rewind(id, { conversation: true, code: false });
   try {
     await send(app, pane, { text });
   } catch (error) {
@@ -46,8 +44,9 @@ export async function resend(app: App, pane: Pane, id: number, text: string): Pr
 }
 
 async function clear(app: App, pane: Pane): Promise<void> {
-  await stopTurn(pane.need());
+  const closed = app.sessions.close(pane.need());
   pane.showNew("clear");
+  await closed;
   await offerToArchiveNotes(needWorkspace(app));
 }
 

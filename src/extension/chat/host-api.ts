@@ -88,11 +88,11 @@ export function hostApi(app: App, pane: Pane): Handlers {
     },
     contextReport: () => chat().memory.report(),
     showRequest: () => showRequest(app, chat()),
-    rewind: (id) => rewind(app, pane, id),
+    rewind: (id) => rewind(pane, id),
 
     changedFiles: () => chat().changes.files(),
     openDiff: (path) => openDiff(app, chat(), path),
-    revertFile: (path) => revertFile(app, chat(), path),
+    revertFile: (path) => revertFile(chat(), path),
     stopJob: (id) => chat().stopJob(id),
   };
 }

@@ -2,14 +2,14 @@ import * as vscode from "vscode";
 
 const asAttribute = (text: string): string => text.replace(/[&"<]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-/** Loads the chat's page. It can run and show nothing but the extension's own files, and pasted images. */
-export function loadPage(webview: vscode.Webview, extension: vscode.Uri): void {
+/** Loads the chat's page. It can run and show nothing but the extension's own files. */
+export function loadPage(webview: vscode.Webview, extension: vscode.Uri, place: "editor" | "sidebar"): void {
   const dist = vscode.Uri.joinPath(extension, "dist");
   const file = (name: string) => asAttribute(webview.asWebviewUri(vscode.Uri.joinPath(dist, name)).toString());
   const own = webview.cspSource;
   const nonce = crypto.randomUUID();
   // The chunks that a module imports inherit its nonce.
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${own}; font-src ${own}; img-src data:; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${own}; font-src ${own}; base-uri 'none'; form-action 'none'`;
   webview.options = { enableScripts: true, localResourceRoots: [dist] };
   webview.html = `<!doctype html>
 <html lang="${asAttribute(vscode.env.language)}">
@@ -22,7 +22,7 @@ export function loadPage(webview: vscode.Webview, extension: vscode.Uri): void {
 <link rel="stylesheet" href="${file("webview.css")}">
 </head>
 <body>
-<div id="root" data-l10n="${asAttribute(JSON.stringify(vscode.l10n.bundle ?? {}))}"></div>
+<div id="root" data-place="${place}" data-l10n="${asAttribute(JSON.stringify(vscode.l10n.bundle ?? {}))}"></div>
 <script type="module" nonce="${nonce}" src="${file("webview.js")}"></script>
 </body>
 </html>`;

@@ -59,7 +59,7 @@ export class Pane {
       messages.dispose();
       if (this.surface === surface) [this.surface, this.#listening] = [undefined, false];
     });
-    loadPage(surface.webview, this.owner.services.context.extensionUri);
+    loadPage(surface.webview, this.owner.services.context.extensionUri, "reveal" in surface ? "editor" : "sidebar");
     this.owner.changed(this);
   }
 

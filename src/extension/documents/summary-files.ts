@@ -26,7 +26,7 @@ export function summaryFiles(load: () => Promise<ChatLender>): vscode.FileSystem
     watch: () => vscode.Disposable.from(),
     stat: async (uri) => ({ type: vscode.FileType.File, ctime: 0, mtime: 0, size: (await readFile(uri)).length }),
     readFile,
-    writeFile: (uri, bytes) =>
+    writeFile: async (uri, bytes) =>
       withCard(uri, (memory, card) => memory.editSummary(card, new TextDecoder().decode(bytes))),
     readDirectory: () => [],
     createDirectory: refuse,

@@ -1,24 +1,11 @@
 import type * as vscode from "vscode";
 import { anthropicModels } from "../../core/models/anthropic";
-import { endpointOf } from "../../core/models/endpoint";
 import type { ModelPort } from "../../core/models/port";
 import type { Log } from "../log";
 import type { EditorSettings } from "../settings";
+import { addressOf, chooseAddress, parsed } from "./address";
 import { isEditorModel } from "./editor-model-id";
 import { editorModels } from "./editor-models";
-
-const THIS_MACHINE = ["localhost", "127.0.0.1", "[::1]"];
-
-/** One spelling for each server. A bad address stays as it is, for the first request to explain. */
-function addressOf(baseUrl = ""): { url: string; official: boolean } {
-  try {
-    return endpointOf({ baseUrl, apiKey: "unused" });
-  } catch {
-    return { url: baseUrl, official: false };
-  }
-}
-
-const parsed = (url: string): URL | undefined => (URL.canParse(url) ? new URL(url) : undefined);
 
 /** Where requests go, and with which key. A key is stored under its endpoint, so that no other is ever sent it. */
 export class Endpoint {
@@ -74,12 +61,9 @@ export class Endpoint {
   }
 
   async #load(): Promise<void> {
-    const inherited = addressOf(process.env.ANTHROPIC_BASE_URL).url;
-    const url = addressOf(this.settings.baseUrl() || inherited).url;
-    // The environment's key was meant for the environment's endpoint, and goes to no other machine.
-    const inherits = url === inherited || THIS_MACHINE.includes(parsed(url)?.hostname ?? "");
+    const { url, inheritedKey } = chooseAddress(this.settings.baseUrl(), process.env);
     const stored = await this.secrets.get(secretName(url)).then(undefined, (error) => void this.log.explain(error));
-    const key = stored ?? ((inherits && process.env.ANTHROPIC_API_KEY?.trim()) || undefined);
+    const key = stored ?? inheritedKey;
     if (url === this.#url && key === this.#key) return;
     [this.#url, this.#key, this.#server] = [url, key, anthropicModels({ apiKey: key, baseUrl: url })];
     if (key) this.log.hide(key);

@@ -1,6 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
+import { PlainError } from "../../core/errors";
 
 const PROGRAM = process.platform === "win32" ? "rg.exe" : "rg";
 
@@ -10,5 +12,12 @@ export function findRipgrep(): string {
   const places = ["node_modules", "node_modules.asar.unpacked"].flatMap((modules) =>
     packages.map((folder) => join(vscode.env.appRoot, modules, folder, PROGRAM)),
   );
-  return places.find((path) => existsSync(path)) ?? PROGRAM;
+  // Never a bare name, which Windows would look for in the workspace first.
+  const onPath = (process.env.PATH ?? "")
+    .split(delimiter)
+    .filter(isAbsolute)
+    .map((folder) => join(folder, PROGRAM));
+  const found = [...places, ...onPath].find((path) => existsSync(path));
+  if (!found) throw new PlainError(t("This editor has no ripgrep. Install it, so that rg is on PATH."));
+  return found;
 }

@@ -1,5 +1,5 @@
 import { expect, type Frame, type Locator, test } from "@playwright/test";
-import { type FakeApi, type FakeApiOptions, startFakeApi } from "../../support/fake-api";
+import { type FakeApi, type FakeApiOptions, type FakeRequest, startFakeApi } from "../../support/fake-api";
 import { type Editor, type EditorOptions, startEditor } from "./editor";
 
 export const API_KEY = "dummy-key-for-tests";
@@ -21,6 +21,17 @@ export class Rig {
 
   get meter(): Locator {
     return this.chat.getByLabel("Context usage", { exact: true });
+  }
+
+  get transcript(): Locator {
+    return this.chat.getByLabel("Transcript", { exact: true });
+  }
+
+  /** The last request for a step. */
+  get lastStep(): FakeRequest {
+    const request = this.api.requests.findLast(({ kind }) => kind === "step");
+    if (!request) throw new Error("The model has had no request.");
+    return request;
   }
 
   button(name: string | RegExp): Locator {

@@ -89,6 +89,22 @@ export class Workbench {
     return this.page.locator(".notification-toast").filter({ hasText: text });
   }
 
+  /** Presses a button of the modal dialog that contains `text`. */
+  async dialog(text: string, button: string): Promise<void> {
+    const dialog = this.page.locator(".monaco-dialog-box").filter({ hasText: text });
+    await dialog.getByRole("button", { name: button, exact: true }).click();
+  }
+
+  tab(name: string | RegExp): Locator {
+    return this.page.locator(".tabs-container .tab").filter({ hasText: name });
+  }
+
+  /** The visible lines of the text editor, or of one side of the diff editor. */
+  lines(side?: "original" | "modified"): Locator {
+    const editor = side ? `.monaco-diff-editor .editor.${side}` : ".editor-instance > .monaco-editor";
+    return this.page.locator(`${editor} .view-lines:not(.line-delete)`).first();
+  }
+
   async theme(theme: Theme): Promise<void> {
     const [name, className] = THEMES[theme];
     await this.palette("Preferences: Color Theme");

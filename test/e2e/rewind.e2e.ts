@@ -1,0 +1,117 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "@playwright/test";
+import { call, say, summary } from "../support/fake-api";
+import { useRig } from "./support/fixture";
+
+const rig = useRig({
+  files: { "count.txt": "zero\n" },
+  settings: { "carryover.permissionMode": "edits" },
+  api: { contextTokens: 40_000 },
+});
+test.describe.configure({ mode: "serial" });
+
+const card = () => rig.button(/^Compacted chat/);
+const longReply = (n: number) => say(`Answer ${n}. ${"There is much to say about this. ".repeat(150)}`);
+const setCount = (from: string, to: string) => call("edit_file", { path: "count.txt", old_text: from, new_text: to });
+
+test("undoing a compaction restores the earlier context, and resending an early prompt sends no summary of later ones", async () => {
+  for (let n = 1; n <= 6; n++) await rig.turn(`Question ${n}`, longReply(n));
+  rig.api.summaries.push(summary({ goal: "A summary of all six." }), summary({ goal: "A summary of all seven." }));
+  const earlier = rig.lastStep.text;
+  await rig.send("/compact");
+  await card().click();
+  await rig.button("Undo").click();
+  await expect(card()).toContainText("undone");
+  await rig.turn("Question 7", say("Answer 7."));
+  for (const said of earlier.match(/Question \d|Answer \d/g) ?? []) expect(rig.lastStep.text).toContain(said);
+  expect(rig.lastStep.text).not.toContain("A summary of");
+
+  await rig.send("/compact");
+  await expect.poll(() => rig.api.summaries.length).toBe(0);
+  await expect(card().last()).not.toContainText("undone");
+  await rig.idle();
+  await rig.send("/rewind");
+  await rig.editor.quickRow("Question 4").click();
+  await rig.editor.quickRow("Restore conversation only").click();
+  await expect(rig.box).toHaveValue("Question 4");
+  await rig.turn("Another fourth", say("A short answer."));
+  const sent = () => rig.lastStep.text.match(/Question \d|Answer \d|A summary of|(Another|A better) fourth/g);
+  const firstThree = [1, 2, 3].flatMap((n) => [`Question ${n}`, `Answer ${n}`]);
+  expect(sent()).toEqual([...firstThree, "Another fourth"]);
+
+  rig.api.steps.push(say("A better answer."));
+  const prompt = rig.chat.locator(".bubble").filter({ hasText: "Another fourth" });
+  await prompt.hover();
+  await prompt.getByRole("button", { name: "Edit prompt" }).click();
+  await rig.chat.getByRole("textbox", { name: "Edited prompt" }).fill("A better fourth");
+  await rig.button("Run again").click();
+  await expect(rig.transcript).toContainText("A better answer.");
+  await expect(rig.transcript).not.toContainText("A short answer.");
+  expect(sent()).toEqual([...firstThree, "A better fourth"]);
+});
+
+test("Esc twice restores code and conversation, and asks before it overwrites the user's edit", async () => {
+  const { editor } = rig;
+  await rig.newChat();
+  await rig.turn("Count to one", setCount("zero", "one"), say("One."));
+  await rig.turn(
+    "Count to two",
+    setCount("one", "two"),
+    call("write_file", { path: "new.txt", content: "new" }),
+    say("Two."),
+  );
+  await editor.write("count.txt", "two, by hand\n");
+  for (const answer of ["Cancel", "Overwrite"]) {
+    expect(await editor.read("count.txt")).toBe("two, by hand\n");
+    await expect(rig.transcript).toContainText("Two.");
+    await rig.box.press("Escape");
+    await rig.box.press("Escape");
+    await editor.quickRow("Count to two").click();
+    await expect(editor.quickRow("Restore code and conversation")).toContainText("not what commands did");
+    await editor.quickRow("Restore code and conversation").click();
+    await editor.dialog("count.txt", answer);
+  }
+  await expect(rig.box).toHaveValue("Count to two");
+  await expect(rig.transcript).not.toContainText("Two.");
+  expect(await editor.read("count.txt")).toBe("one\n");
+  expect(existsSync(join(editor.workspace, "new.txt"))).toBe(false);
+});
+
+test("restoring code only keeps the conversation", async () => {
+  await rig.editor.palette("Carryover: Rewind");
+  await rig.editor.quickRow("Count to one").click();
+  await rig.editor.quickRow("Restore code only").click();
+  await expect.poll(() => rig.editor.read("count.txt")).toBe("zero\n");
+  await expect(rig.transcript).toContainText("One.");
+});
+
+test("/handoff starts a clean chat from a prompt that can be edited first", async () => {
+  const draft = "Go on counting in count.txt, which is back at zero.";
+  rig.api.options.reply = ({ kind }) => say(kind === "summary" ? `<summary>${draft}</summary>` : draft);
+  await rig.send("/handoff");
+  await expect(rig.box).toHaveValue(draft);
+  rig.api.options.reply = undefined;
+  await rig.turn(
+    `${draft} Stop at nine.`,
+    call("notes", { action: "add", section: "next", text: "Count to nine" }),
+    say("Noted."),
+  );
+  expect(rig.lastStep.text).toContain("Stop at nine.");
+  expect(rig.lastStep.text).not.toContain("Count to one");
+});
+
+test("/clear calls no model, offers to archive the notes, and leaves the old chat in the history", async () => {
+  const { editor, api } = rig;
+  const requests = api.requests.length;
+  await rig.send("/clear");
+  await expect(rig.transcript).toBeHidden();
+  await editor
+    .toast("notes")
+    .getByRole("button", { name: /Archive/ })
+    .click();
+  await expect(editor.tree("Notes").filter({ hasText: "Count to nine" })).toBeHidden();
+  expect(api.requests).toHaveLength(requests);
+  await editor.palette("Carryover: Show History");
+  await expect(editor.page.locator(".quick-input-list")).toContainText("Go on counting");
+});
