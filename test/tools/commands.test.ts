@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { runShell } from "../../src/core/workspace/shell";
 import { startProgram } from "../../src/core/workspace/start-program";
@@ -22,6 +23,7 @@ function isRunning(pid: number): boolean {
 
 const pidsIn = (text: string) => [...text.matchAll(/pid (\d+)/g)].map((match) => Number(match[1]));
 const SERVER = 'sleep 100 & echo "pid $!"; wait';
+const HOST = fileURLToPath(new URL("./host.ts", import.meta.url));
 const SOON = { timeout: 20_000 };
 
 afterEach(() => {
@@ -120,7 +122,7 @@ describe.runIf(POSIX)("in a POSIX shell", () => {
   });
 
   test.each(["exit", "SIGKILL"])("commands end with their host, on %s", async (how) => {
-    const host = spawn(process.execPath, ["--import", "tsx", "test/tools/host.ts", SERVER], {
+    const host = spawn(process.execPath, ["--import", "tsx", HOST, SERVER], {
       env: { PATH: process.env.PATH },
     });
     onTestFinished(() => void host.kill());

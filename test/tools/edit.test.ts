@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -135,4 +136,13 @@ test.skipIf(process.getuid?.() === 0)("a read-only file is left alone", async ()
   chmodSync(join(root, "a"), 0o444);
   await expect(call("write_file", { path: "a", content: "new" })).rejects.toThrow("read-only");
   expect(disk("a")).toBe("old");
+});
+
+test.runIf(POSIX)("a write that runs out of room leaves the old file, and nothing else", () => {
+  const { disk, root } = toolsIn({ a: "old" });
+  const write = `require("./src/core/workspace/replace-file.ts").replaceFile(process.argv[1], Buffer.alloc(1e7))`;
+  const limited = ["-c", 'ulimit -f 2000; exec "$@"', "sh", process.execPath, "--require", "tsx/cjs", "-e", write];
+  const { stderr } = spawnSync("/bin/sh", [...limited, join(root, "a")], { env: {}, encoding: "utf8" });
+  expect(stderr).toContain("EFBIG");
+  expect([disk("a"), readdirSync(root)]).toEqual(["old", ["a"]]);
 });

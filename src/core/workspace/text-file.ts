@@ -57,7 +57,7 @@ export function asciiChange(before: string, after: string, label: string) {
 }
 
 /** The one stretch of lines that covers every difference. `start` counts from 0. */
-export function changedLines(before: string, after: string): { start: number; removed: string[]; added: string[] } {
+function changedLines(before: string, after: string): { start: number; removed: string[]; added: string[] } {
   const [old, next] = [before.split("\n"), after.split("\n")];
   const shorter = Math.min(old.length, next.length);
   let start = 0;
