@@ -19,7 +19,7 @@ const card = (state: CardRow["state"]): CardRow => ({
   report: { kept: [], reread: [], dropped: [], mended: [], flagged: [] },
   covers: { from: 1, through: 8 },
 });
-const after = (rows: Row[], ...events: ChatEvent[]) => events.reduce(reduce, fromPage({ rows }));
+const played = (rows: Row[], ...events: ChatEvent[]) => events.reduce(reduce, fromPage({ rows }));
 
 describe("the transcript", () => {
   it("grows the named field of one row, and leaves the others and its input as they were", () => {
@@ -31,7 +31,7 @@ describe("the transcript", () => {
   });
 
   it("puts a finished row in the place and slot of the live one", () => {
-    const { rows } = after([reply("live"), command], { type: "row", row: reply("7", "done"), replaces: "live" });
+    const { rows } = played([reply("live"), command], { type: "row", row: reply("7", "done"), replaces: "live" });
     expect(rows).toMatchObject([{ key: "7", slot: "live", text: "done" }, { key: "c" }]);
   });
 
@@ -40,13 +40,13 @@ describe("the transcript", () => {
       { type: "row", row: reply("live") },
       { type: "row", row: reply(key), replaces: "live" },
     ];
-    const { rows } = after([], ...step("1"), ...step("2"), ...step("3"));
+    const { rows } = played([], ...step("1"), ...step("2"), ...step("3"));
     expect(rows.map(({ key }) => key)).toEqual(["1", "2", "3"]);
     expect(new Set(rows.map(({ slot }) => slot)).size).toBe(3);
   });
 
   it("removes a row, and ignores text that comes for it afterwards", () => {
-    const { rows } = after(
+    const { rows } = played(
       [reply("1"), reply("live")],
       { type: "remove", key: "live" },
       { type: "append", key: "live", field: "text", text: "late" },
@@ -55,14 +55,14 @@ describe("the transcript", () => {
   });
 
   it("holds only the end of endless output", () => {
-    const { rows } = after([command], { type: "append", key: "c", field: "output", text: `${"y".repeat(1e6)}end` });
+    const { rows } = played([command], { type: "append", key: "c", field: "output", text: `${"y".repeat(1e6)}end` });
     expect(rows).toMatchObject([{ output: `${"y".repeat(MOST_LIVE_OUTPUT - 3)}end` }]);
   });
 
   it("updates an older card only if it is loaded", () => {
     const event: ChatEvent = { type: "card", row: card("superseded") };
-    expect(after([card("in-force")], event).rows).toMatchObject([{ state: "superseded" }]);
-    expect(after([reply("20")], event).rows).toMatchObject([{ key: "20" }]);
+    expect(played([card("in-force")], event).rows).toMatchObject([{ state: "superseded" }]);
+    expect(played([reply("20")], event).rows).toMatchObject([{ key: "20" }]);
   });
 
   it("adds an earlier page once, however often it arrives", () => {
@@ -74,7 +74,7 @@ describe("the transcript", () => {
 
   it("follows a subagent from the time that its rows are loaded", () => {
     const event: ChatEvent = { type: "agent", agent: "a1", event: { type: "row", row: reply("2") } };
-    const unopened = after([command], event);
+    const unopened = played([command], event);
     expect(unopened.agents).toEqual({});
     const opened = reduce(withAgent(unopened, "a1", fromPage({ rows: [reply("1")] })), event);
     expect(opened.agents.a1?.rows).toMatchObject([{ key: "1" }, { key: "2" }]);

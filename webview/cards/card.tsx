@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useContext, useRef } from "preact/hooks";
-import { formatCost } from "../../src/core/chat/labels";
+import { formatCost, formatTokens } from "../../src/core/chat/labels";
 import type { CardRow } from "../../src/core/chat/view";
 import { Markdown } from "../markdown/markdown";
 import { act } from "../state/host";
@@ -10,7 +10,7 @@ import { useCanChange } from "../transcript/pin";
 import { Callout } from "../ui/callout";
 import { Button, Icon, Link } from "../ui/controls";
 import { AgentContext, FoldButton, useFold } from "../ui/fold";
-import { facts, percent, tokenChange } from "../ui/format";
+import { facts, percent } from "../ui/format";
 import { InlineForm } from "../ui/inline-form";
 import { triggerLabel } from "../ui/labels";
 import { Part } from "../ui/part";
@@ -29,10 +29,14 @@ export function Card({ row }: { row: Slotted<CardRow> }) {
         <FoldButton fold={fold}>
           <Icon name="fold" />
           <span class="card-title">
-            <strong>{t("Compacted chat")}</strong> {state && <span class="tag">{state}</span>}{" "}
-            {(row.failure || row.report.flagged.length > 0) && <span class="tag warning">{t("needs a look")}</span>}{" "}
+            <strong>{t("Compacted chat")}</strong> <span class="figure">{formatCost(row.cost)}</span>{" "}
             <span class="hint">
-              {facts(tokenChange(tokensBefore, tokensAfter), triggerLabel(row.trigger), formatCost(row.cost))}
+              {facts(
+                t("{0} → {1} tokens", formatTokens(tokensBefore), formatTokens(tokensAfter)),
+                triggerLabel(row.trigger),
+              )}{" "}
+              {state && <span class="tag">{state}</span>}{" "}
+              {(row.failure || row.report.flagged.length > 0) && <span class="tag warning">{t("needs a look")}</span>}
             </span>
           </span>
         </FoldButton>
@@ -93,7 +97,7 @@ function Actions({ row: { id, slot, focus }, keepFocus }: BodyProps) {
     return (
       <InlineForm
         label={t("Focus")}
-        placeholder={t("What should the summary keep?")}
+        placeholder={t("Focus the summary on…")}
         initial={focus ?? ""}
         action={t("Redo")}
         onSubmit={async (text) => {

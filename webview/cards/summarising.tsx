@@ -17,8 +17,8 @@ export function Summarising({ row }: { row: Slotted<SummarisingRow> }) {
         <FoldButton fold={fold}>
           <Spinner />
           <span class="card-title">
-            <strong>{t("Writing a summary")}</strong>{" "}
-            <span class="hint">{facts(tokenCount(row.tokensBefore), triggerLabel(row.trigger))}</span>
+            <strong>{t("Summarising")}</strong>{" "}
+            <span class="hint clip">{facts(tokenCount(row.tokensBefore), triggerLabel(row.trigger))}</span>
           </span>
         </FoldButton>
         {useCanChange() && (

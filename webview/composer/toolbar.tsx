@@ -70,7 +70,7 @@ const modeDetail = (mode: PermissionMode) =>
     plan: t("Reads only, then presents a plan"),
     ask: t("Asks before edits and commands"),
     edits: t("Edits freely, asks before commands"),
-    auto: t("Edits and runs commands without asking"),
+    auto: t("Edits and runs without asking"),
   })[mode];
 
 const effortLabel = (effort: Effort | "default") =>

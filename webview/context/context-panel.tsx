@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { formatCost, formatTokens } from "../../src/core/chat/labels";
 import type { ChatStatus, ContextReport, Usage } from "../../src/core/chat/view";
 import { act, call } from "../state/host";
-import { readOnly, reveal, showPreview, status } from "../state/store";
+import { chat, readOnly, reveal, showPreview, status } from "../state/store";
 import { useQuery } from "../state/use-query";
 import { PinButton } from "../transcript/pin";
 import { Callout } from "../ui/callout";
@@ -17,6 +17,7 @@ import { Panel } from "./panel";
 import { limitSourceTag, shareLabel, windowSourceTag } from "./wording";
 
 const CELLS = 200;
+const EXCERPT_CHARACTERS = 120;
 
 export function ContextPanel() {
   const now = status.value;
@@ -111,12 +112,18 @@ function Spending({ status: { cost, cacheHitRate, cacheWarmUntil } }: { status: 
   );
 }
 
+function excerptOf(id: number): string {
+  const row = chat.peek().rows.find((row) => row.id === id);
+  const text = row?.kind === "tool" ? row.target : row && "text" in row && row.text.slice(0, EXCERPT_CHARACTERS);
+  return text || t("An earlier message");
+}
+
 function Items({ report: { largest }, pins }: { report: ContextReport; pins: ChatStatus["pins"] }) {
   const pinned = pins.map(({ id, tokens }) => ({
     id,
     tokens,
     category: "messages" as const,
-    label: t("Entry {0}", id),
+    label: excerptOf(id),
     ...largest.find((item) => item.id === id),
   }));
   const others = largest.filter((item) => !pins.some(({ id }) => id === item.id));

@@ -23,7 +23,7 @@ export function HistoryChart({ history, usage }: { history: ContextReport["histo
           <line x1={0} x2={100} y1={y(ceiling)} y2={y(ceiling)} />
           <polyline points={line} />
         </svg>
-        <span class="ceiling figure" style={{ bottom: `${100 - y(ceiling)}%` }}>
+        <span class="figure" style={{ bottom: `${100 - y(ceiling)}%` }}>
           {formatTokens(ceiling)}
         </span>
         {history.map(

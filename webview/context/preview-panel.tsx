@@ -25,7 +25,7 @@ export function PreviewPanel({ range }: { range: Range }) {
     <>
       <TextField
         label={t("Focus")}
-        placeholder={t("What should the summary keep? (optional)")}
+        placeholder={t("Focus the summary on… (optional)")}
         value={focus}
         onInput={setFocus}
         onSubmit={compact}

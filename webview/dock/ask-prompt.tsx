@@ -79,8 +79,15 @@ function Verdict({ ask, children }: { ask: ShownAsk; children: ComponentChildren
   );
 }
 
+/** Characters that hide or reorder text would let the user approve something other than what they read. */
+const spelledOut = (text: string): string =>
+  text.replace(
+    /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu,
+    (hidden) => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "programs">) {
-  const text = (shown: string) => <Preformatted class="printout">{shown}</Preformatted>;
+  const text = (shown: string) => <Preformatted class="printout">{spelledOut(shown)}</Preformatted>;
   switch (ask.kind) {
     case "edit":
       return { icon: "edit", title: t("Edit {0}?", ask.label), body: <Diff diff={ask.diff} /> };

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { memo } from "preact/compat";
 import { useContext, useEffect } from "preact/hooks";
-import { formatCost } from "../../src/core/chat/labels";
+import { formatCost, formatTokens } from "../../src/core/chat/labels";
 import type { ClearingRow, NoticeRow, ToolRow } from "../../src/core/chat/view";
 import { Card } from "../cards/card";
 import { Summarising } from "../cards/summarising";
@@ -12,7 +12,7 @@ import type { Slotted } from "../state/transcript";
 import { Callout } from "../ui/callout";
 import { Button, Icon } from "../ui/controls";
 import { AgentContext } from "../ui/fold";
-import { facts, tokenChange } from "../ui/format";
+import { facts } from "../ui/format";
 import { actionLabel, triggerLabel } from "../ui/labels";
 import { AssistantMessage } from "./assistant-message";
 import { RowList } from "./row-list";
@@ -66,8 +66,8 @@ const Clearing = ({ row }: { row: ClearingRow }) => (
     <Icon name="clear-all" />
     <span>
       {facts(
-        row.results === 1 ? t("Cleared 1 tool result") : t("Cleared {0} tool results", row.results),
-        tokenChange(row.tokensBefore, row.tokensAfter),
+        row.results === 1 ? t("Cleared 1 result") : t("Cleared {0} results", row.results),
+        `${formatTokens(row.tokensBefore)} → ${formatTokens(row.tokensAfter)}`,
       )}
     </span>
   </div>

@@ -3,9 +3,6 @@ import { formatTokens } from "../../src/core/chat/labels";
 
 export const tokenCount = (count: number): string => t("{0} tokens", formatTokens(count));
 
-export const tokenChange = (before: number, after: number): string =>
-  t("{0} → {1} tokens", formatTokens(before), formatTokens(after));
-
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 /** Joins the facts that apply. */
