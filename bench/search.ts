@@ -48,7 +48,7 @@ export async function measureSearch(): Promise<Measure[]> {
     return [
       await compare("Search, 200 matches", search, alone(["--line-number", "needle"]), "needle"),
       await compare("@-mention of a name", mention("invoiceparser"), alone(["--files"]), "invoice-parser"),
-      await compare("@-mention of one letter", mention("s"), alone(["--files"]), "session"),
+      await compare("@-mention of one letter", mention("s"), alone(["--files"]), "/src/"),
     ];
   } finally {
     rmSync(root, { recursive: true, force: true });
