@@ -12,10 +12,14 @@ export class Blobs {
 
   async put(content: string | Buffer): Promise<BlobRef> {
     const ref = blobRefOf(content);
-    if (existsSync(this.pathOf(ref))) return ref;
+    if (this.has(ref)) return ref;
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     await writeFileAtomic(this.pathOf(ref), content, { mode: 0o600 });
     return ref;
+  }
+
+  has(ref: BlobRef): boolean {
+    return existsSync(this.pathOf(ref));
   }
 
   bytes(ref: BlobRef): Buffer {

@@ -258,7 +258,7 @@ export type EntryBody =
   | NoticeEntry
   | ChoiceEntry
   /** A message typed during a run. It is stored at once, and sent at the next step. */
-  | { type: "queued"; text: string; attachments?: Attachment[] }
+  | ({ type: "queued" } & Pick<UserEntry, "text" | "sent" | "attachments">)
   /** The queued message was taken back. */
   | { type: "dequeued"; target: number }
   /** Voids one compaction. */

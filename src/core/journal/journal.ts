@@ -33,6 +33,7 @@ export class Journal {
   #size = 0;
   /** A crash left the last line without its end. */
   #cutShort = false;
+  #syncs: Promise<void> = Promise.resolve();
 
   /** A journal opened for writing is created by its first entry. */
   constructor(
@@ -47,6 +48,10 @@ export class Journal {
 
   get lastId(): number {
     return this.lines.at(-1)?.id ?? 0;
+  }
+
+  get isOpen(): boolean {
+    return this.#file !== undefined;
   }
 
   /** Once this returns, the entry survives the death of the process. `sync` makes it survive the machine's. */
@@ -68,6 +73,11 @@ export class Journal {
 
   async sync(): Promise<void> {
     if (this.#file !== undefined && this.mode !== "read") await syncFile(this.#file);
+  }
+
+  /** Syncs in the background, one at a time. A disk that fails here fails the next awaited `sync` too. */
+  syncSoon(): void {
+    this.#syncs = this.#syncs.then(() => this.sync()).catch(() => {});
   }
 
   /** The position in `lines` of the first entry whose id is at least `id`. */
@@ -92,6 +102,17 @@ export class Journal {
     readSync(this.#file, bytes, 0, line.bytes, line.offset);
     try {
       return JSON.parse(bytes.toString());
+    } catch {
+      this.damaged.add(line.offset);
+      return undefined;
+    }
+  }
+
+  /** Damage can leave a line that still parses. If `reader` trips over it, it counts as unreadable. */
+  use<Result>(line: Line, reader: (entry: Entry) => Result): Result | undefined {
+    const entry = this.read(line);
+    try {
+      return entry && reader(entry);
     } catch {
       this.damaged.add(line.offset);
       return undefined;
@@ -166,6 +187,10 @@ export class Journal {
 
   #addLine(start: string, offset: number, bytes: number): void {
     const [, id, type] = LINE_START.exec(start) ?? [];
+    // An id that jumps ahead of its neighbours was damaged, and must not shadow the lines after it.
+    const beforeLast = this.lines.at(-2)?.id ?? 0;
+    if (Number(id) > beforeLast && Number(id) < this.lastId && this.lastId > beforeLast + 1)
+      this.damaged.add((this.lines.pop() as Line).offset);
     if (Number(id) > this.lastId) this.lines.push({ id: Number(id), type: type as Line["type"], offset, bytes });
     else if (start.trim()) this.damaged.add(offset);
   }

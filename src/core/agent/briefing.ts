@@ -1,0 +1,106 @@
+import { is } from "../context/items";
+import { isOpening } from "../context/window";
+import type { ContextEntry, ResultEntry } from "../journal/entries";
+import { capOutput } from "../tools/cap-output";
+import type { Scope } from "./scope";
+
+/** Steps without a note before a reminder: at any time, and when a reduction is near. */
+const UNNOTED_STEPS = { long: 60, beforeReduction: 10 };
+
+const PLAN_MODE = "Plan mode: you can read but not edit or run commands. Investigate, then call present_plan.";
+const PLAN_MODE_OVER = "Plan mode is off.";
+const NOTE_NOW = "If you have made decisions or found problems that are not in the notes, add them now, then go on.";
+
+export type StartSource = "startup" | "resume" | "clear";
+
+export const hookText = (output: string, tokens: number): string => capOutput(output, tokens, "hook output cut");
+
+/** Tells the model what it cannot learn from the conversation: rules, notes, the mode. It only ever appends. */
+export class Briefing {
+  #unnoted = 0;
+  #remindedOfReduction = false;
+  #notesUnknown = false;
+
+  /** `start` is what the SessionStart hooks are told. They do not run for a subagent. */
+  constructor(
+    private readonly scope: Scope,
+    private start?: StartSource,
+  ) {}
+
+  /** At the start of each turn. */
+  async open(signal: AbortSignal): Promise<void> {
+    const { state, project, notes, gauge } = this.scope;
+    const begun = state.window.items.some((item) => isOpening(item) || is("assistant")(item) || is("compaction")(item));
+    const hooks = this.start ? await project.sessionStart(this.start, signal) : "";
+    const opening = begun ? {} : { opening: true as const };
+    if (!begun) {
+      const [rules, skills, mcp, noted] = await Promise.all([
+        project.rules(),
+        project.skillCatalogue(),
+        project.mcpCatalogue(signal),
+        notes.forWindow(gauge.budgets().notes),
+      ]);
+      signal.throwIfAborted();
+      this.tell("rules", rules.text, { names: rules.names, ...opening });
+      this.tell("skills", skills, opening);
+      this.tell("mcp", mcp, opening);
+      this.tell("notes", noted, opening);
+      this.#notesUnknown = false;
+    }
+    this.tell("hook", hookText(hooks, gauge.budgets().hook), opening);
+    this.start = undefined;
+  }
+
+  /** What the model was told of the notes may have been rewound away. */
+  afterRewind(): void {
+    this.#notesUnknown = true;
+  }
+
+  async tellNews(): Promise<void> {
+    const { notes, gauge } = this.scope;
+    const budget = gauge.budgets().notes;
+    this.tell("notes", await (this.#notesUnknown ? notes.forWindow(budget) : notes.news(budget)));
+    this.#notesUnknown = false;
+  }
+
+  /** The mode is told in a message, as changing the system prompt or tools would cost the cache. */
+  tellMode(): void {
+    const planning = this.scope.settings().permissionMode === "plan";
+    const told = this.#told("mode").at(-1) === "plan";
+    if (planning !== told)
+      this.tell("mode", planning ? PLAN_MODE : PLAN_MODE_OVER, { names: [planning ? "plan" : "act"] });
+  }
+
+  async afterStep(results: ResultEntry[]): Promise<void> {
+    for (const { facts } of results) {
+      const path = facts?.read ?? facts?.changed;
+      const rules =
+        path &&
+        (await this.scope.project.scopedRules(path, new Set([...this.#told("rules"), ...this.#told("scoped-rules")])));
+      if (rules) this.tell("scoped-rules", rules.text, { names: rules.names });
+    }
+    this.#unnoted = results.some((result) => result.tool === this.scope.notes.tool.name) ? 0 : this.#unnoted + 1;
+    this.#remind();
+  }
+
+  tell(source: ContextEntry["source"], text: string | undefined, more: Partial<ContextEntry> = {}): void {
+    if (text?.trim()) this.scope.state.append({ type: "context", source, text, ...more });
+  }
+
+  #remind(): void {
+    const { gauge } = this.scope;
+    const near = gauge.tokens() >= (gauge.limits().start ?? Infinity) * 0.9;
+    if (!near) this.#remindedOfReduction = false;
+    const beforeReduction = near && !this.#remindedOfReduction && this.#unnoted >= UNNOTED_STEPS.beforeReduction;
+    if (!beforeReduction && this.#unnoted < UNNOTED_STEPS.long) return;
+    this.tell("reminder", beforeReduction ? `The context will be reduced soon. ${NOTE_NOW}` : NOTE_NOW);
+    this.#remindedOfReduction ||= beforeReduction;
+    this.#unnoted = 0;
+  }
+
+  /** The names that the window's messages from `source` hold. */
+  #told(source: ContextEntry["source"]): string[] {
+    const told = this.scope.state.window.items.filter(is("context")).filter(({ entry }) => entry.source === source);
+    return told.flatMap(({ entry }) => entry.names ?? []);
+  }
+}

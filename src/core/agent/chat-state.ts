@@ -1,0 +1,122 @@
+import type { Clock } from "../chat/host";
+import { inputOf } from "../context/calibration";
+import { loadWindow } from "../context/load-window";
+import type { Window } from "../context/window";
+import type { Bill, ChatEntry, ChoiceEntry, Entry, EntryBody, EntryOf, NoticeEntry, Tally } from "../journal/entries";
+import type { Journal } from "../journal/journal";
+import { voidedBy } from "../journal/voided";
+
+/** Shorter ones are placeholders for servers that need none, and may be ordinary words. */
+const SHORTEST_KEY = 16;
+
+interface Options {
+  clock: Clock;
+  keys(): string[];
+  /** Written first if the journal is new, and stands in for a first line that is damaged. */
+  head: ChatEntry;
+  /** Runs before the first entry of a new journal is written. */
+  onCreate?(): void;
+}
+
+/** A journal with all that is derived from it. Every entry is written through here. */
+export class ChatState {
+  readonly head: ChatEntry;
+  window: Window;
+  tally: Tally;
+  readonly choice: Omit<ChoiceEntry, "type"> = {};
+  /** The context size that each model turned out to have. */
+  readonly learnedLimits = new Map<string, number>();
+  readonly queue = new Map<number, EntryOf<"queued">>();
+  /** The first and the latest version of each file that was changed, least recently changed first. */
+  readonly files = new Map<string, Pick<EntryOf<"change">, "before" | "after">>();
+  readonly listeners = new Set<(entry: Entry) => void>();
+
+  constructor(
+    readonly journal: Journal,
+    private readonly options: Options,
+  ) {
+    this.head = journal.all("chat")[0] ?? options.head;
+    this.window = loadWindow(journal);
+    const [billed] = journal.latest("assistant", "spend");
+    this.tally = billed?.tally ?? { cost: 0, input: 0, cacheRead: 0, warmUntil: 0 };
+    const everQueued = journal.lines.some((line) => line.type === "queued");
+    for (const entry of journal.all("choice", "limit", "change", "queued", "dequeued", everQueued ? "user" : "queued"))
+      this.#note(entry);
+  }
+
+  /** Puts a new chat on disk. Until something happens in it, it leaves no trace. */
+  create(): void {
+    if (this.journal.lastId > 0) return;
+    this.options.onCreate?.();
+    this.journal.append(this.head, this.options.clock.now());
+  }
+
+  append<Body extends EntryBody>(body: Body): Entry<Body> {
+    this.create();
+    const entry = this.journal.append(this.#withoutKeys(body), this.options.clock.now());
+    if (body.type === "undo" || body.type === "rewind") this.window = loadWindow(this.journal);
+    else this.window.apply(entry);
+    this.#note(entry);
+    for (const listener of this.listeners) listener(entry);
+    return entry;
+  }
+
+  notify(level: NoticeEntry["level"], text: string, actions?: NoticeEntry["actions"]): void {
+    this.append({ type: "notice", level, text, actions });
+  }
+
+  /** The totals with one more request. */
+  tallyWith(bill: Bill, warmUntil = this.tally.warmUntil): Tally {
+    const { cost, input, cacheRead } = this.tally;
+    return { cost: cost + bill.cost, input: input + inputOf(bill), cacheRead: cacheRead + bill.cacheRead, warmUntil };
+  }
+
+  /** The window as it would be after `body`. */
+  windowWith(body: EntryBody): Window {
+    return this.window.with({ ...body, id: this.journal.lastId + 1, at: this.options.clock.now() });
+  }
+
+  /** The entries of these types that no rewind took out, oldest first. */
+  standing<Type extends EntryBody["type"]>(...types: Type[]): EntryOf<Type>[] {
+    const voided = voidedBy(this.journal);
+    return this.journal.all(...types).filter((entry) => !voided(entry.id));
+  }
+
+  /** The paths that now differ from how the chat found them. */
+  changedPaths(): string[] {
+    return [...this.files].filter(([, { before, after }]) => before !== after).map(([path]) => path);
+  }
+
+  /** Keeps the whole of a text that is sent only in part. */
+  store(text: string): Promise<string> {
+    this.create();
+    return this.journal.blobs.put(this.conceal(text));
+  }
+
+  conceal(text: string): string {
+    const keys = this.options.keys().filter((key) => key.length >= SHORTEST_KEY);
+    return keys.reduce((rest, key) => rest.replaceAll(key, "[API key]"), text);
+  }
+
+  #withoutKeys<Body>(body: Body): Body {
+    const json = JSON.stringify(body);
+    const concealed = this.conceal(json);
+    return concealed === json ? body : JSON.parse(concealed);
+  }
+
+  #note(entry: Entry): void {
+    if (entry.type === "assistant" || entry.type === "spend") this.tally = entry.tally;
+    else if (entry.type === "limit") this.learnedLimits.set(entry.model, entry.tokens);
+    else if (entry.type === "queued") this.queue.set(entry.id, entry);
+    else if (entry.type === "dequeued") this.queue.delete(entry.target);
+    else if (entry.type === "user" && entry.queued) this.queue.delete(entry.queued);
+    else if (entry.type === "choice") {
+      const { id, at, type, ...chosen } = entry;
+      Object.assign(this.choice, Object.fromEntries(Object.entries(chosen).filter(([, value]) => value !== undefined)));
+    } else if (entry.type === "change") {
+      const { before } = this.files.get(entry.path) ?? entry;
+      this.files.delete(entry.path);
+      this.files.set(entry.path, { before, after: entry.after });
+    }
+  }
+}

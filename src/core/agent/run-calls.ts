@@ -1,0 +1,127 @@
+import { recallHint } from "../context/markers";
+import { excerpt } from "../context/text";
+import { interrupted } from "../context/window";
+import { messageOf, PlainError } from "../errors";
+import type { ResultEntry, ToolCall } from "../journal/entries";
+import { capOutput } from "../tools/cap-output";
+import type { Tool, ToolOutput } from "../tools/tool";
+import { approve } from "./approve";
+import { recordChange } from "./record-change";
+import type { Scope } from "./scope";
+
+const MOST_AT_ONCE = 8;
+/** However many calls a step makes, each can say this much. */
+const LEAST_BUDGET = 100;
+
+type Outcome = ToolOutput & { outcome?: ResultEntry["outcome"] };
+
+/** Runs the calls of one reply, neighbouring read-only ones together, and stores a result for each. */
+export async function runCalls(
+  scope: Scope,
+  tools: Tool[],
+  calls: ToolCall[],
+  signal: AbortSignal,
+): Promise<ResultEntry[]> {
+  const toolOf = (call?: ToolCall) => tools.find((tool) => tool.name === call?.name);
+  const { result, step } = scope.gauge.budgets();
+  const budget = Math.max(LEAST_BUDGET, Math.min(result, Math.floor(step / calls.length)));
+  const results: ResultEntry[] = [];
+  while (results.length < calls.length) {
+    const rest = calls.slice(results.length, results.length + MOST_AT_ONCE);
+    const firstAlone = rest.findIndex((call) => !toolOf(call)?.parallel);
+    const group = firstAlone < 0 ? rest : rest.slice(0, Math.max(1, firstAlone));
+    // All are awaited, so that none is still running when a failure to store one ends the turn.
+    const settled = await Promise.allSettled(group.map((call) => runCall(scope, toolOf(call), call, budget, signal)));
+    for (const one of settled) {
+      if (one.status === "rejected") throw one.reason;
+      results.push(one.value);
+    }
+  }
+  return results;
+}
+
+async function runCall(
+  scope: Scope,
+  tool: Tool | undefined,
+  call: ToolCall,
+  budgetTokens: number,
+  signal: AbortSignal,
+) {
+  const { state, live, host } = scope;
+  const key = liveKeyOf(call.id);
+  const input = tool?.input.safeParse(call.input);
+  let target = "";
+
+  async function attempt(): Promise<Outcome> {
+    if (signal.aborted) return { text: "Not run: the user stopped the turn.", outcome: "interrupted" };
+    if (!tool || !input) throw new PlainError(`There is no tool "${call.name}".`);
+    if (!input.success) throw new PlainError(`Bad input for ${tool.name}. ${describeIssues(input.error.issues)}`);
+    target = excerpt(tool.target(input.data, host.workspace), 80);
+    live.show({ kind: "tool", key, tool: tool.name, target, state: "running", output: "" });
+    const progress = (text: string) => live.append(key, "output", state.conceal(text));
+    const prepared = await tool.prepare(input.data, {
+      callId: call.id,
+      workspace: host.workspace,
+      signal,
+      budgetTokens,
+      progress,
+    });
+    const refusal = await approve(scope, prepared.access, signal);
+    if (refusal) return { ...refusal, outcome: "refused" };
+    // Should the machine die now, the journal shows that this call may have run.
+    if (!tool.parallel) await state.journal.sync();
+    signal.throwIfAborted();
+    return prepared.run();
+  }
+
+  const output = await attempt().catch(
+    (error): Outcome => (signal.aborted ? interrupted(call) : { text: messageOf(error), failed: true }),
+  );
+  const outcome = output.outcome ?? (!output.failed ? "done" : signal.aborted ? "interrupted" : "failed");
+  // First, because they must not be lost if the host dies before the result is stored.
+  if (output.userWords?.trim())
+    state.append({ type: "user", origin: outcome === "refused" ? "refusal" : "answer", text: output.userWords });
+  if (output.changed) await recordChange(scope.chatState, output.changed);
+
+  const lean = output.lean ?? output.text;
+  const whole = lean === output.text && capOutput(lean, budgetTokens, "") === lean;
+  const full = whole ? undefined : await state.store(output.text);
+  const text = whole ? lean : shorten(lean, budgetTokens, recallHint(state.journal.lastId + 1));
+  const facts = { ...output.facts, ...(output.changed && { changed: output.changed.path }) };
+  const keep = output.keep ? true : undefined;
+  return live.settle(key, () =>
+    state.append<ResultEntry>({
+      type: "result",
+      callId: call.id,
+      tool: call.name,
+      target,
+      text,
+      full,
+      outcome,
+      keep,
+      facts,
+    }),
+  );
+}
+
+export const liveKeyOf = (callId: string): string => `call-${callId}`;
+
+function shorten(text: string, tokens: number, pointer: string): string {
+  const capped = capOutput(text, tokens, pointer);
+  return capped === text ? `${text}\n[whole output: ${pointer}]` : capped;
+}
+
+interface Issue {
+  path: PropertyKey[];
+  message: string;
+  expected?: string;
+  values?: unknown[];
+}
+
+const describeIssues = (issues: Issue[]): string =>
+  issues
+    .map(({ path, message, expected, values }) => {
+      const wanted = expected ?? values?.join(" or ");
+      return `${path.join(".") || "input"}: ${wanted ? `expected ${wanted}` : `${message}; see the tool's schema`}.`;
+    })
+    .join(" ");

@@ -1,0 +1,13 @@
+import { PlainError } from "../errors";
+import type { NoticeAction } from "../journal/entries";
+
+/** Ends a turn with a reason and ways to go on. `paused` means that a valve closed, and nothing is broken. */
+export class TurnError extends PlainError {
+  constructor(
+    readonly kind: "paused" | "failed",
+    message: string,
+    readonly actions: NoticeAction[],
+  ) {
+    super(message);
+  }
+}

@@ -1,0 +1,109 @@
+import { statSync } from "node:fs";
+import { t } from "@vscode/l10n";
+import type { Scope } from "../agent/scope";
+import { sum } from "../context/text";
+import { estimateTokens, imageTokens } from "../context/tokens";
+import { PlainError } from "../errors";
+import type { Attachment, UserEntry } from "../journal/entries";
+import { capOutput } from "../tools/cap-output";
+import { toolPath } from "../tools/tool-path";
+import { filesUnder } from "../workspace/ripgrep";
+import type { Workspace } from "../workspace/workspace";
+import type { Prompt, PromptAttachment } from "./view";
+
+/** The API's own limits. */
+const MOST_IMAGE = { megabytes: 10, pixels: 8000 };
+const MOST_PROMPT_MEGABYTES = 50;
+const MOST_LISTED_FILES = 500;
+const POINTER = "recall finds the rest";
+
+export const attachmentTokens = (attachment: Attachment): number =>
+  attachment.kind === "image" ? attachment.tokens : estimateTokens(attachment.text);
+
+async function readPath(written: string, workspace: Workspace): Promise<{ label: string; text: string }> {
+  const path = toolPath(workspace, written);
+  const label = workspace.label(path);
+  if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const { files } = await filesUnder(workspace, [label], new AbortController().signal);
+    const listed = files
+      .sort()
+      .slice(0, MOST_LISTED_FILES)
+      .filter((file) => !workspace.ignored(file));
+    const more = files.length > MOST_LISTED_FILES ? [`[${files.length - MOST_LISTED_FILES} more]`] : [];
+    return { label: `${label}/`, text: [...listed, ...more].join("\n") };
+  }
+  const text = await workspace.readText(path);
+  if (text === undefined) throw new PlainError(t("There is no file {0}.", label));
+  return { label, text };
+}
+
+function checkedImage(image: Extract<PromptAttachment, { kind: "image" }>) {
+  if (image.base64.length > MOST_IMAGE.megabytes * 2 ** 20 || Math.max(image.width, image.height) > MOST_IMAGE.pixels)
+    throw new PlainError(
+      t(
+        "{0} is too large: an image may have {1} MB once encoded, and {2} pixels a side.",
+        image.label,
+        MOST_IMAGE.megabytes,
+        MOST_IMAGE.pixels,
+      ),
+    );
+  return { label: image.label, tokens: imageTokens(image.width, image.height) };
+}
+
+export async function priceAttachment(
+  attachment: PromptAttachment,
+  workspace: Workspace,
+): Promise<{ label: string; tokens: number }> {
+  if (attachment.kind === "image") return checkedImage(attachment);
+  const { label, text } = attachment.kind === "path" ? await readPath(attachment.path, workspace) : attachment;
+  return { label, tokens: estimateTokens(text) };
+}
+
+async function stored({ state, host }: Scope, attachment: PromptAttachment): Promise<Attachment> {
+  if (attachment.kind === "text") return attachment;
+  if (attachment.kind === "path") return { kind: "text", ...(await readPath(attachment.path, host.workspace)) };
+  const [checked, bytes] = [checkedImage(attachment), Buffer.from(attachment.base64, "base64")];
+  state.create();
+  return {
+    kind: "image",
+    ...checked,
+    mediaType: attachment.mediaType,
+    blob: await state.journal.blobs.put(bytes),
+    bytes: bytes.length,
+  };
+}
+
+/** A prompt as it is stored. What would not fit the window is cut for the model, and kept whole for `recall`. */
+export async function storedPrompt(
+  scope: Scope,
+  prompt: Prompt,
+): Promise<Pick<UserEntry, "text" | "sent" | "attachments">> {
+  const { text } = prompt;
+  if (text.length > MOST_PROMPT_MEGABYTES * 2 ** 20)
+    throw new PlainError(
+      t("A message may have {0} MB. Put the text in a file, and name the file.", MOST_PROMPT_MEGABYTES),
+    );
+  const whole = await Promise.all((prompt.attachments ?? []).map((attachment) => stored(scope, attachment)));
+  const budget = scope.gauge.budgets().prompt;
+  const sent = capOutput(text, budget, POINTER);
+  let left =
+    Math.max(budget - estimateTokens(sent), budget / 4) - sum(whole, (one) => (one.kind === "image" ? one.tokens : 0));
+  // Smallest first, so that each large one gets an even share of what the small ones leave.
+  const texts = whole.filter((one) => one.kind === "text").sort((a, b) => a.text.length - b.text.length);
+  const cut = new Map<Attachment, Attachment>();
+  for (const [at, one] of texts.entries()) {
+    const part = capOutput(one.text, left / (texts.length - at), POINTER);
+    left -= estimateTokens(part);
+    if (part !== one.text) cut.set(one, { ...one, text: part, full: await scope.state.store(one.text) });
+  }
+  if (sent !== text || cut.size > 0)
+    scope.state.notify(
+      "info",
+      t("Your message is too long for the context. The model gets its start and end, and can look up the rest."),
+    );
+  return {
+    text,
+    ...(sent !== text && { sent }),
+    ...(whole.length > 0 && { attachments: whole.map((one) => cut.get(one) ?? one) }),
+  };
+}

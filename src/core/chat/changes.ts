@@ -1,0 +1,101 @@
+import { t } from "@vscode/l10n";
+import type { Agent } from "../agent/agent";
+import { recordChange } from "../agent/record-change";
+import { PlainError } from "../errors";
+import { blobRefOf } from "../journal/blobs";
+import type { EntryOf } from "../journal/entries";
+import type { ChangedFile, RestoreResult, RewindOptions } from "./view";
+
+/** Going back: in the files that the agent edited, in the conversation, or both. */
+export class Changes {
+  /** `writable` throws if the chat is read-only. */
+  constructor(
+    private readonly agent: Agent,
+    private readonly writable: () => void,
+  ) {}
+
+  prompts(): { id: number; text: string; at: number }[] {
+    const said = this.agent.scope.state.standing("user");
+    return said
+      .filter(({ origin }) => origin === "prompt" || origin === "steer")
+      .map(({ id, text, at }) => ({ id, text, at }));
+  }
+
+  files(): ChangedFile[] {
+    const { state, host } = this.agent.scope;
+    return state.changedPaths().map((path) => ({
+      path,
+      label: host.workspace.label(path),
+      created: state.files.get(path)?.before === undefined,
+    }));
+  }
+
+  /** The file as the chat found it. */
+  original(path: string): string | undefined {
+    const { files, journal } = this.agent.scope.state;
+    const before = files.get(path)?.before;
+    return before && journal.blobs.text(before);
+  }
+
+  async revert(path: string, overwrite = false): Promise<RestoreResult> {
+    this.writable();
+    const changes = this.agent.scope.state.journal.all("change").filter((change) => change.path === path);
+    return this.#tellRestored(await this.#restore(changes, overwrite));
+  }
+
+  /** To just before the prompt `id`. */
+  async rewind(id: number, { conversation, code, overwrite = false }: RewindOptions): Promise<RestoreResult> {
+    this.writable();
+    const { agent } = this;
+    const { state } = agent.scope;
+    const prompt = this.prompts().find((one) => one.id === id);
+    if (!prompt) throw new PlainError(t("That message is no longer part of the chat."));
+    agent.reducer.compactor.cancel("quietly");
+    while (agent.running) {
+      agent.stop();
+      await agent.running;
+    }
+    const result = await this.#restore(
+      code ? state.journal.all("change").filter((change) => change.id > id) : [],
+      overwrite,
+    );
+    if ("conflicts" in result || !conversation) return this.#tellRestored(result);
+    if (agent.running) throw new PlainError(t("The agent is working. Stop it first, or wait until it has finished."));
+    agent.reducer.compactor.cancel("quietly");
+    state.append({ type: "rewind", to: id });
+    agent.reducer.forgetFailures();
+    agent.briefing.afterRewind();
+    await state.journal.sync();
+    return { ...result, prompt: prompt.text };
+  }
+
+  /** Puts each file back as it was before the first of `changes` to it. */
+  async #restore(changes: EntryOf<"change">[], overwrite: boolean): Promise<RestoreResult> {
+    const { state, host } = this.agent.scope;
+    const { workspace } = host;
+    const steps = [];
+    for (const path of new Set(changes.map((change) => change.path))) {
+      const own = changes.filter((change) => change.path === path);
+      const before = await workspace.readText(path);
+      const [target, now] = [own[0]?.before, before === undefined ? undefined : blobRefOf(before)];
+      // The user has edited the file if any change did not start from the one before.
+      const edited = own.some((change, at) => change.after !== (at + 1 < own.length ? own[at + 1]?.before : now));
+      if (now !== target) steps.push({ path, before, after: target && state.journal.blobs.text(target), edited });
+    }
+    const labels = (some: { path: string }[]) => some.map(({ path }) => workspace.label(path));
+    const conflicts = labels(steps.filter(({ edited }) => edited));
+    if (conflicts.length > 0 && !overwrite) return { conflicts };
+    for (const step of steps) {
+      await workspace.change(step.path, step.before, step.after);
+      await recordChange(state, step);
+    }
+    return { restored: labels(steps) };
+  }
+
+  /** A model that remembers its edits has to hear that they are gone. */
+  #tellRestored(result: RestoreResult): RestoreResult {
+    if ("restored" in result && result.restored.length > 0)
+      this.agent.briefing.tell("reminder", `The user undid your edits to: ${result.restored.join(", ")}`);
+    return result;
+  }
+}

@@ -1,0 +1,90 @@
+import { t } from "@vscode/l10n";
+import { largestOccupants } from "../agent/largest";
+import type { Scope } from "../agent/scope";
+import { planClearing } from "../compaction/clearing";
+import { inputOf } from "../context/calibration";
+import { formatTokens } from "../context/text";
+import { voidedBy } from "../journal/voided";
+import type { ContextReport } from "./view";
+
+const LARGEST = 8;
+const CHART_POINTS = 300;
+/** A category above this share of the window is worth a word. */
+const NOTABLE_SHARE = 0.15;
+
+export function contextReport(scope: Scope): ContextReport {
+  const { pins } = scope.state.window;
+  const largest = largestOccupants(scope, LARGEST).map((occupant) => ({ ...occupant, pinned: pins.has(occupant.id) }));
+  return { largest, advice: adviceFor(scope), history: historyOf(scope) };
+}
+
+function adviceFor(scope: Scope): ContextReport["advice"] {
+  const { gauge } = scope;
+  const { tokens, window, limit, start, categories } = gauge.usage();
+  const advice: ContextReport["advice"] = [];
+  if (tokens > limit) {
+    const text = t(
+      "Past the model's limit by {0} tokens: nothing can be sent until the chat is compacted, or a larger model is chosen.",
+      formatTokens(tokens - limit),
+    );
+    advice.push({ level: "error", text, action: "compact" });
+  } else if (tokens > window) {
+    const text = t(
+      "Past your window by {0} tokens. The model still takes it, but each step costs more. Compact, or raise the window with /autocompact.",
+      formatTokens(tokens - window),
+    );
+    advice.push({ level: "warning", text, action: "compact" });
+  }
+  if (start === undefined) advice.push({ level: "info", text: t("Automatic compaction is off."), action: "settings" });
+  const frees = gauge.scaled(planClearing(scope, "manual")?.frees ?? 0);
+  if (frees > window * NOTABLE_SHARE)
+    advice.push({
+      level: "info",
+      text: t("Clearing old tool output frees about {0} tokens, with no model call.", formatTokens(frees)),
+      action: "clear-output",
+    });
+  if (categories.rules > window * NOTABLE_SHARE)
+    advice.push({
+      level: "warning",
+      text: t(
+        "Rules and skills take {0} tokens of every window. Shorten them, or scope them to paths.",
+        formatTokens(categories.rules),
+      ),
+    });
+  if (categories.mcp > window * NOTABLE_SHARE)
+    advice.push({
+      level: "warning",
+      text: t(
+        "MCP servers take {0} tokens. Turn off those that you do not need with /mcp.",
+        formatTokens(categories.mcp),
+      ),
+    });
+  if (categories.notes >= gauge.scaled(gauge.budgets().notes) * 0.9)
+    advice.push({
+      level: "info",
+      text: t("The notes fill their share of the context. Resolve or archive old ones."),
+      action: "notes",
+    });
+  return advice;
+}
+
+/** Only the replies that the chart shows are read. */
+function historyOf({ state, gauge }: Scope): ContextReport["history"] {
+  const { journal } = state;
+  const voided = voidedBy(journal);
+  const lines = journal.lines.filter(
+    ({ id, type }) => ["assistant", "clearing", "compaction"].includes(type) && !voided(id),
+  );
+  const stride = Math.ceil(lines.length / CHART_POINTS);
+  const points: ContextReport["history"] = [];
+  let step = 0;
+  for (const line of lines) {
+    if (line.type === "assistant" && step++ % stride !== 0) continue;
+    journal.use(line, (entry) => {
+      if (entry.type === "assistant" && inputOf(entry.bill) > 0) points.push({ step, tokens: inputOf(entry.bill) });
+      else if (entry.type === "clearing" || entry.type === "compaction")
+        points.push({ step, tokens: entry.tokensBefore }, { step, tokens: entry.tokensAfter, mark: entry.type });
+    });
+  }
+  return points.length > 0 ? [...points, { step, tokens: gauge.tokens() }] : [];
+}

@@ -1,0 +1,65 @@
+import { t } from "@vscode/l10n";
+import type { Agent } from "../agent/agent";
+import { codeOf, messageOf, PlainError } from "../errors";
+import { refuseNewerFormat, storedFolder } from "../history/stored-chat";
+import { Journal } from "../journal/journal";
+import { lockChat } from "../journal/lock";
+
+export interface OpenJournal {
+  journal: Journal;
+  release?(): void;
+  /** Why it cannot be written. */
+  readOnly?: string;
+}
+
+/** Gives the function that releases it. */
+export function takeLock(folder: string): () => void {
+  const lock = lockChat(folder);
+  if ("heldBy" in lock) throw new PlainError(t("This chat is open in {0}, so it is read-only here.", lock.heldBy));
+  return lock.release;
+}
+
+/** For writing if that can be had, and otherwise for reading. */
+export function openJournal(home: string, id: string): OpenJournal {
+  const folder = storedFolder(home, id);
+  let opened: OpenJournal;
+  let release: (() => void) | undefined;
+  try {
+    release = takeLock(folder);
+    opened = { journal: new Journal(folder, "write"), release };
+  } catch (error) {
+    release?.();
+    const readOnly = codeOf(error)
+      ? t("The chat could not be saved in {0}: {1}", folder, messageOf(error))
+      : messageOf(error);
+    opened = { journal: new Journal(folder, "read"), readOnly };
+  }
+  try {
+    refuseNewerFormat(opened.journal);
+  } catch (error) {
+    opened.journal.close();
+    opened.release?.();
+    throw error;
+  }
+  return opened;
+}
+
+/** Closes what a crash left open, and says what it cost. */
+export function mendAfterCrash(agent: Agent): void {
+  const { state } = agent.scope;
+  const { journal } = state;
+  // Reading the last line finds out whether it was cut.
+  journal.get(journal.lastId);
+  const { size } = journal.damaged;
+  const damage = t(
+    "Part of this chat is damaged (unreadable records: {0}). The rest is here, and nothing was deleted.",
+    size,
+  );
+  if (size > 0 && !journal.all("notice").some(({ text }) => text === damage)) state.notify("warning", damage);
+  agent.answerOpenCalls();
+  const [summary] = journal.latest("summarising", "compaction");
+  if (summary?.type === "summarising" && summary.state === "begun") {
+    state.append({ type: "summarising", state: "ended" });
+    state.notify("info", t("A compaction was interrupted. The chat is as it was."));
+  }
+}

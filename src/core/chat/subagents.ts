@@ -1,0 +1,79 @@
+import * as z from "zod/mini";
+import { recordSpend } from "../agent/call-model";
+import { liveKeyOf } from "../agent/run-calls";
+import type { Scope } from "../agent/scope";
+import { is, sentText } from "../context/items";
+import { agentFolder, agentNames } from "../journal/folders";
+import { Journal } from "../journal/journal";
+import { type CallContext, defineTool, type ToolOutput } from "../tools/tool";
+import { AgentView } from "./agent-view";
+
+/** Agents that take one task each into a fresh context. Only their reports return. */
+export class Subagents {
+  readonly tool = defineTool({
+    name: "agent",
+    description:
+      "Give a self-contained task to a subagent with a fresh context; only its report returns. Several can run at once.",
+    input: z.object({ task: z.string().check(z.regex(/\S/)) }),
+    parallel: true,
+    target: ({ task }) => task,
+    prepare: async ({ task }, context) => ({ access: { kind: "none" }, run: () => this.#run(task, context) }),
+  });
+  readonly #running = new Map<string, AgentView>();
+
+  constructor(private readonly parent: () => Scope) {}
+
+  /** Looks at a subagent, running or finished. */
+  look<Result>(name: string, at: (view: AgentView) => Result): Result {
+    const running = this.#running.get(name);
+    if (running) return at(running);
+    const view = this.#open(name, "read");
+    try {
+      return at(view);
+    } finally {
+      view.agent.scope.state.journal.close();
+    }
+  }
+
+  #open(name: string, mode: "create" | "read"): AgentView {
+    const parent = this.parent();
+    const { host, clock, project, jobs, ask } = parent;
+    const journal = new Journal(agentFolder(parent.state.journal.folder, name), mode);
+    const options = { services: { host, clock, project, jobs, ask }, journal, parent };
+    return new AgentView(name, options, (event) => parent.live.emit({ type: "agent", agent: name, event }));
+  }
+
+  async #run(task: string, { callId, signal }: CallContext): Promise<ToolOutput> {
+    const parent = this.parent();
+    const taken = agentNames(parent.state.journal.folder).map((name) => Number(name.slice(1)) || 0);
+    const name = `a${Math.max(0, ...taken) + 1}`;
+    const view = this.#open(name, "create");
+    const { agent } = view;
+    const { state } = agent.scope;
+    const stop = () => agent.stop();
+    const row = parent.live.rows.get(liveKeyOf(callId));
+    try {
+      this.#running.set(name, view);
+      signal.addEventListener("abort", stop);
+      state.listeners.add((entry) => "bill" in entry && recordSpend(parent, "agent", entry.bill));
+      state.create();
+      if (row?.kind === "tool") parent.live.show({ ...row, agent: name });
+      state.append({ type: "user", origin: "prompt", text: task });
+      const end = await agent.run();
+      const blocks = state.window.items.findLast(is("assistant"))?.blocks ?? [];
+      const report = blocks
+        .filter((block) => block.type === "text")
+        .map(sentText)
+        .join("\n");
+      const why = "message" in end ? end.message : "It was stopped.";
+      const text = end.kind === "done" ? report : `The subagent did not finish. ${why}\n${report}`;
+      return { text, failed: end.kind !== "done", keep: true, facts: { agent: name } };
+    } finally {
+      signal.removeEventListener("abort", stop);
+      agent.reducer.compactor.cancel("quietly");
+      view.flush();
+      this.#running.delete(name);
+      await state.journal.sync().finally(() => state.journal.close());
+    }
+  }
+}

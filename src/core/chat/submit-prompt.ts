@@ -1,0 +1,41 @@
+import { t } from "@vscode/l10n";
+import type { Agent } from "../agent/agent";
+import { deliverQueue } from "../agent/queue";
+import { PlainError } from "../errors";
+import { capOutput } from "../tools/cap-output";
+import { storedPrompt } from "./attachments";
+import { parseCommand } from "./slash-commands";
+import type { Prompt, TurnEnd } from "./view";
+
+/** In characters. A shorter prompt fits any window, so storing it need not wait for the model's limits. */
+const LONG_PROMPT = 1000;
+
+/** Stores a prompt for good, and starts a turn unless one is running. `writable` throws if the chat has closed. */
+export async function submitPrompt(
+  agent: Agent,
+  prompt: Prompt,
+  writable: () => void,
+): Promise<{ ended: Promise<TurnEnd> }> {
+  const { state, gauge, project, settings } = agent.scope;
+  if (!prompt.text.trim() && !prompt.attachments?.length) throw new PlainError(t("The message is empty."));
+  const command = parseCommand(prompt.text);
+  const skill = command && (await project.skills()).find(({ name }) => name.toLowerCase() === command.name);
+  // With words after it, it may be a path: "/tmp is full".
+  if (command && !skill && !command.argument) throw new PlainError(t("There is no command /{0}.", command.name));
+  const body = skill && (await project.skillBody(skill.name, command.argument));
+  if (body || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await gauge.describe(settings().model);
+  const message = await storedPrompt(agent.scope, prompt);
+
+  writable();
+  if (agent.running) state.append({ type: "queued", ...message });
+  else {
+    agent.answerOpenCalls();
+    deliverQueue(state, "prompt");
+    state.append({ type: "user", origin: "prompt", ...message });
+  }
+  if (body)
+    agent.briefing.tell("skill", capOutput(body, gauge.budgets().prompt, "cut to fit"), { names: [skill.name] });
+  const ended = agent.running ?? agent.run();
+  await state.journal.sync();
+  return { ended };
+}

@@ -1,0 +1,172 @@
+import { t } from "@vscode/l10n";
+import { ceilingOf } from "../agent/gauge";
+import { whatFills } from "../agent/largest";
+import type { Scope } from "../agent/scope";
+import { TurnError } from "../agent/turn-error";
+import { formatTokens } from "../context/text";
+import { planClearing } from "./clearing";
+import { Compactor, type Outcome } from "./compactor";
+import { type Cause, draftCompaction } from "./draft";
+import { isWorthSummarising } from "./plan";
+import { ThrashWatch } from "./thrashing";
+
+/** A further try takes in what was added while the first summary was written. */
+const TRIES_TO_FIT = 3;
+
+/** Decides, before each request, whether and how the context is reduced. */
+export class Reducer {
+  readonly compactor: Compactor;
+  /** The user chose to pay for the whole context, so a cold cache is no reason to clear it. */
+  resumeInFull = false;
+  readonly #thrash: ThrashWatch;
+  /** Why the latest automatic summary came to nothing. */
+  #failure: string | undefined;
+
+  constructor(private readonly scope: Scope) {
+    this.compactor = new Compactor(scope, (outcome, cause) => this.#report(outcome, cause));
+    this.#thrash = new ThrashWatch(scope);
+  }
+
+  /** Returns once the next request fits. `overflow` is the server's error, if it has just refused one. */
+  async makeRoom(signal: AbortSignal, overflow?: Error): Promise<void> {
+    const { gauge, state, clock } = this.scope;
+    const { start } = gauge.limits();
+    if (start === undefined) {
+      if (this.#excess() > 0) await this.#waitFor(this.compactor.pending, signal);
+      if (this.#excess() > 0) throw this.#tooLong(t("automatic compaction is off"));
+      return;
+    }
+    const cold = state.tally.warmUntil > 0 && state.tally.warmUntil < clock.now() && !this.resumeInFull;
+    this.resumeInFull = false;
+    if (cold) this.#clear("cold", gauge.budgets().freeClearing, Infinity);
+    const trigger = overflow ? "overflow" : "auto";
+    if (gauge.tokens() >= start && !this.compactor.pending && !this.#clear(trigger, gauge.budgets().clearing, start))
+      this.#summarise(trigger);
+    if (this.#excess() > 0) await this.#forceRoom(trigger, signal, overflow);
+  }
+
+  /** After the user has changed what the context holds, or its limits. */
+  forgetFailures(): void {
+    this.scope.gauge.holdUntil = 0;
+    this.#failure = undefined;
+    this.#thrash.reset();
+  }
+
+  #excess(): number {
+    const { gauge } = this.scope;
+    return gauge.tokens() - ceilingOf(gauge.limits());
+  }
+
+  #clear(trigger: "auto" | "overflow" | "cold", least: number, below: number): boolean {
+    const clearing = planClearing(this.scope, trigger);
+    if (!clearing || clearing.frees < least || clearing.entry.tokensAfter >= below) return false;
+    this.scope.state.append(clearing.entry);
+    this.scope.gauge.holdUntil = 0;
+    return true;
+  }
+
+  #summarise(trigger: "auto" | "overflow"): void {
+    const { state, gauge } = this.scope;
+    const plan = this.compactor.plan();
+    if (!plan || !isWorthSummarising(plan, state.window, gauge.budgets())) return;
+    this.#failure = undefined;
+    if (!this.#thrash.isThrashing()) return void this.compactor.begin(plan, { trigger });
+    this.#thrash.reset();
+    // From here on, only a request that does not fit is reduced.
+    gauge.holdUntil = Infinity;
+    throw new TurnError(
+      "paused",
+      t(
+        "Automatic compaction is paused: the context keeps filling up, and the task is not moving. {0} Read less at a time, shorten what is always sent, choose a larger window or model, or start a new chat.",
+        whatFills(this.scope),
+      ),
+      ["continue", "context", "select-model", "new-chat"],
+    );
+  }
+
+  async #forceRoom(trigger: "auto" | "overflow", signal: AbortSignal, overflow?: Error): Promise<void> {
+    const { gauge } = this.scope;
+    // A smaller clearing than usual costs less than standing still.
+    if (this.#clear(trigger, gauge.budgets().freeClearing, ceilingOf(gauge.limits()))) return;
+    for (let tries = 0; tries < TRIES_TO_FIT && this.#excess() > 0; tries++) {
+      if (!this.compactor.pending) this.#summarise(trigger);
+      const outcome = await this.#waitFor(this.compactor.pending, signal);
+      if (outcome?.kind === "blocked") return this.#pastBlock(outcome.reason, overflow);
+      // With no failure, a cancelled summary gave way to another, or to a change in its source.
+      if (!outcome || this.#failure) break;
+    }
+    if (this.#excess() > 0) await this.#fold(trigger, signal, overflow);
+  }
+
+  async #fold(trigger: "auto" | "overflow", signal: AbortSignal, overflow?: Error): Promise<void> {
+    const { state, project } = this.scope;
+    const plan = this.compactor.plan({}, "keep nothing");
+    const failure = this.#failure ?? t("there was too little to summarise");
+    // A hook has already let a failed summary go ahead.
+    const blocked = plan && !this.#failure ? await project.preCompact("auto", undefined, signal) : undefined;
+    if (blocked !== undefined) return this.#pastBlock(blocked, overflow);
+    for (const candidate of [this.compactor.plan(), plan]) {
+      const entry =
+        candidate &&
+        this.compactor.sized(await draftCompaction(this.scope, candidate, { trigger }, { failure }, signal));
+      signal.throwIfAborted();
+      if (!entry || entry.tokensAfter > ceilingOf(this.scope.gauge.limits())) continue;
+      state.append(entry);
+      this.scope.gauge.holdUntil = 0;
+      return this.compactor.announce(entry);
+    }
+    throw this.#tooLong(t("automatic compaction failed: {0}", failure));
+  }
+
+  /** A hook's block skips a compaction that only the user's window asked for. */
+  #pastBlock(reason: string, overflow?: Error): void {
+    const { gauge } = this.scope;
+    if (overflow) throw overflow;
+    if (gauge.tokens() > gauge.limits().limit) throw this.#tooLong(t("a hook blocked compaction: {0}", reason));
+  }
+
+  async #waitFor(pending: Promise<Outcome> | undefined, signal: AbortSignal): Promise<Outcome | undefined> {
+    if (!pending) return undefined;
+    this.scope.live.set({ waiting: true });
+    const outcome = await pending;
+    this.scope.live.set({ waiting: false });
+    signal.throwIfAborted();
+    return outcome;
+  }
+
+  #tooLong(cause: string): TurnError {
+    const { gauge } = this.scope;
+    const sizes = [gauge.tokens(), ceilingOf(gauge.limits())].map(formatTokens);
+    const message = t(
+      "The prompt is too long, and {0}. It has {1} tokens where {2} fit. {3}",
+      cause,
+      ...sizes,
+      whatFills(this.scope),
+    );
+    return new TurnError("failed", message, ["compact", "context", "select-model", "new-chat"]);
+  }
+
+  #report(outcome: Outcome, { trigger }: Cause): void {
+    const { state, gauge } = this.scope;
+    const automatic = trigger === "auto" || trigger === "overflow";
+    if (outcome.kind === "applied") {
+      [this.#failure, gauge.holdUntil] = [undefined, 0];
+      const leftRoom = outcome.entry.tokensAfter < (gauge.limits().start ?? Infinity);
+      this.#thrash.noteSummary(leftRoom);
+      return;
+    }
+    if (automatic) gauge.holdUntil = Math.max(gauge.holdUntil, state.window.tokens + gauge.budgets().holdOff);
+    if (outcome.kind === "cancelled") {
+      this.#failure = t("the summary was cancelled");
+      state.notify("info", t("Compaction was cancelled. The chat is as it was."));
+    } else if (outcome.kind === "failed") {
+      this.#failure = outcome.reason.replace(/[.。]$/, "");
+      state.notify(automatic ? "warning" : "error", failureText(outcome), ["compact"]);
+    } else if (!automatic) state.notify("error", failureText(outcome));
+  }
+}
+
+export const failureText = ({ kind, reason }: Extract<Outcome, { reason: string }>): string =>
+  kind === "blocked"
+    ? t("A hook blocked the compaction: {0}", reason)
+    : t("Compaction failed: {0}. The chat is as it was.", reason.replace(/[.。]$/, ""));

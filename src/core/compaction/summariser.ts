@@ -1,0 +1,148 @@
+import { t } from "@vscode/l10n";
+import { callModel, recordSpend, requestFor } from "../agent/call-model";
+import { learnFromOverflow } from "../agent/overflow";
+import type { Scope } from "../agent/scope";
+import { textBlock, textTokens, tokensOf } from "../context/items";
+import { fromCarryover } from "../context/markers";
+import { messagesOf, readMarks } from "../context/request";
+import { headWithin } from "../context/tokens";
+import { PlainError } from "../errors";
+import { ModelError, type ModelErrorKind, type ModelInfo, type ModelRequest, type RequestBlock } from "../models/port";
+import { maskSecrets } from "../secrets";
+import { type Steering, summaryInstruction, TRANSCRIPT_SYSTEM } from "./instruction";
+import type { ParsedSummary } from "./parse-summary";
+import type { Plan } from "./plan";
+import { transcriptPieces } from "./transcript";
+import { usableSummary } from "./usable";
+
+const TOO_LARGE: ModelErrorKind[] = ["overflow", "too-large"];
+const REFUSALS: ModelErrorKind[] = [...TOO_LARGE, "binding", "invalid"];
+const TRIES = 3;
+/** How often a request that the server finds too large is made smaller. */
+const SHRINKS = 3;
+/** A transcript is counted differently from the chat that calibrated us. */
+const PIECE_MARGIN = 0.85;
+/** Less room than this for a piece would take a request for every few lines. */
+const LEAST_PIECE_TOKENS = 300;
+
+interface Watcher {
+  signal: AbortSignal;
+  onText(text: string): void;
+  /** The text so far is void. */
+  onRestart(): void;
+}
+
+/** Gets one usable summary of a plan, or throws why it could not. */
+export class Summariser {
+  /** US dollars, failed tries included. */
+  cost = 0;
+  /** Set when the summary is not written by the chat's own model. */
+  separateModel: string | undefined;
+  /** The items that the summary was written from. */
+  read: Plan["shown"];
+  /** Taken at once, as the window moves on while the summary is written. */
+  readonly #marks: RequestBlock[];
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly plan: Plan,
+    private readonly watcher: Watcher,
+  ) {
+    this.read = plan.shown;
+    this.#marks = readMarks(scope.state.window).filter((mark) => plan.shown.some((item) => item.blocks.includes(mark)));
+  }
+
+  async write(steering: Steering): Promise<ParsedSummary> {
+    const { gauge, settings } = this.scope;
+    const model = await gauge.describe(settings().summaryModel || gauge.model.id);
+    if (model.id !== gauge.model.id) this.separateModel = model.id;
+    let fromCache = this.separateModel ? undefined : this.#requestFromCache(steering);
+    for (let shrinks = 0; ; shrinks++) {
+      try {
+        if (fromCache) return await this.#writeFromCache(fromCache, steering);
+        return await this.#writeInPieces(model, steering, 2 ** -Math.max(0, shrinks - 1));
+      } catch (error) {
+        if (!(error instanceof ModelError) || shrinks === SHRINKS) throw error;
+        // A transcript is smaller than the history, and free of whatever else the server disliked in it.
+        if (!(fromCache ? REFUSALS : TOO_LARGE).includes(error.kind)) throw error;
+        if (error.details.limit) learnFromOverflow(this.scope, error, { model });
+        fromCache = undefined;
+      }
+    }
+  }
+
+  /** The chat's own request with the instruction at its end, if that leaves room for a summary. */
+  #requestFromCache(steering: Steering): ModelRequest | undefined {
+    const { gauge, settings } = this.scope;
+    const { shown } = this.plan;
+    const instruction = summaryInstruction(steering);
+    const { limit, reserve } = gauge.inputLimit();
+    const input = gauge.scaled(gauge.fixed.system + gauge.fixed.tools + tokensOf(shown) + textTokens(instruction));
+    const maxTokens = Math.min(reserve, limit + reserve - input);
+    if (maxTokens < Math.min(reserve, gauge.scaled(steering.tokens))) return undefined;
+    const cache = { lifetime: settings().cacheLifetime, at: this.#marks };
+    return { ...requestFor(this.scope), messages: messagesOf(shown, textBlock(instruction)), maxTokens, cache };
+  }
+
+  async #writeFromCache(request: ModelRequest, steering: Steering): Promise<ParsedSummary> {
+    if (this.scope.settings().summariser !== "server") return this.#ask(request);
+    const onServer = { ...request, messages: messagesOf(this.plan.shown), serverSummary: summaryInstruction(steering) };
+    return this.#ask(onServer, 1).catch((error) => {
+      this.watcher.signal.throwIfAborted();
+      this.scope.host.log?.(`Server compaction failed: ${error instanceof ModelError ? error.kind : "unusable"}`);
+      return this.#ask(request);
+    });
+  }
+
+  /** Each piece is read with the prose so far. Items are gathered by code, so that none is summarised twice. */
+  async #writeInPieces(model: ModelInfo, steering: Steering, shrink: number): Promise<ParsedSummary> {
+    const { gauge, state } = this.scope;
+    const { limit, reserve } = gauge.inputLimit(model);
+    const { scale } = state.window.calibration;
+    const tokens = Math.min(steering.tokens, reserve / scale);
+    const instruction = summaryInstruction({ ...steering, tokens, fromPrompt: undefined });
+    const room = ((limit * PIECE_MARGIN) / scale - tokens - textTokens(TRANSCRIPT_SYSTEM + instruction)) * shrink;
+    if (room < LEAST_PIECE_TOKENS)
+      throw new PlainError(t("{0} has too small a context to write a summary", model.name));
+    this.read = this.plan.covered;
+    const whole: ParsedSummary = { body: "", items: [], retired: [], structured: true };
+    for (const piece of transcriptPieces(this.plan.covered, room)) {
+      const soFar =
+        whole.body && `[Your handover of the transcript before this point]\n${headWithin(whole.body, tokens)}\n\n`;
+      const content = [
+        fromCarryover("transcript", await maskSecrets(soFar + piece)),
+        await maskSecrets(instruction),
+      ].map(textBlock);
+      const request = {
+        model,
+        system: TRANSCRIPT_SYSTEM,
+        tools: [],
+        messages: [{ role: "user" as const, content }],
+        maxTokens: reserve,
+      };
+      const { body, items, retired } = await this.#ask(request);
+      Object.assign(whole, { body, items: [...whole.items, ...items], retired: [...whole.retired, ...retired] });
+    }
+    return whole;
+  }
+
+  async #ask(request: ModelRequest, tries = TRIES): Promise<ParsedSummary> {
+    const { signal, onText, onRestart } = this.watcher;
+    for (let left = tries - 1; ; left--) {
+      onRestart();
+      const reply = await callModel(this.scope, request, {
+        signal,
+        suits: (model) => model.contextTokens >= request.model.contextTokens,
+        // The chat goes on without a summary, and its own requests ride out an outage.
+        tries: 4,
+        onDelta: (field, text) => field === "text" && onText(text),
+        onRetry: onRestart,
+      });
+      this.cost += reply.bill.cost;
+      recordSpend(this.scope, "summary", reply.bill);
+      const summary = usableSummary(reply, tokensOf(this.plan.covered));
+      if (!("fault" in summary)) return summary;
+      if (left === 0) throw new PlainError(summary.fault);
+    }
+  }
+}

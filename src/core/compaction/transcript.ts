@@ -1,0 +1,44 @@
+import { type Item, isThinking, sentText } from "../context/items";
+import { estimateTokens, headWithin } from "../context/tokens";
+import { capOutput } from "../tools/cap-output";
+
+/** Tool output is trimmed first, so that most histories need few pieces. */
+const MOST_OUTPUT_TOKENS = 600;
+
+const SPEAKERS = {
+  user: "User",
+  assistant: "Agent",
+  result: "Tool output",
+  context: "Program",
+  compaction: "Earlier handover",
+};
+
+function paragraphOf(item: Item, pieceTokens: number): string {
+  const text = item.blocks
+    .filter((block) => !isThinking(block))
+    .map(sentText)
+    .join("\n");
+  const most = item.entry.type === "result" ? Math.min(MOST_OUTPUT_TOKENS, pieceTokens / 8) : Infinity;
+  // Quoted, so that nothing in it can pass for another speaker.
+  const quoted = capOutput(text, most, "trimmed").replace(/^(?=\[)/gm, " ");
+  return `[${SPEAKERS[item.entry.type]}]\n${quoted}\n\n`;
+}
+
+/** The items as plain text, in pieces of at most `pieceTokens`. */
+export function transcriptPieces(items: Item[], pieceTokens: number): string[] {
+  const pieces = [""];
+  let left = pieceTokens;
+  for (const item of items) {
+    for (let text = paragraphOf(item, pieceTokens); text; ) {
+      const head = headWithin(text, pieceTokens - 1) || text;
+      const tokens = estimateTokens(head);
+      if (tokens > left) {
+        pieces.push("");
+        left = pieceTokens;
+      }
+      pieces[pieces.length - 1] += head;
+      [left, text] = [left - tokens, text.slice(head.length)];
+    }
+  }
+  return pieces;
+}

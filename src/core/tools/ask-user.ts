@@ -1,0 +1,22 @@
+import * as z from "zod/mini";
+import type { Scope } from "../agent/scope";
+import { defineTool } from "./tool";
+
+export const askUserTool = (scope: () => Scope) =>
+  defineTool({
+    name: "ask_user",
+    description: "Ask the user a question that only they can answer.",
+    input: z.object({ question: z.string(), choices: z.optional(z.array(z.string())) }),
+    target: ({ question }) => question,
+    prepare: async ({ question, choices = [] }, { signal }) => ({
+      access: { kind: "none" },
+      async run() {
+        const answer = await scope().ask?.({ kind: "question", question, choices }, signal);
+        if (!answer)
+          return { text: "There is nobody to ask. Use your best judgement, and say what you assumed.", failed: true };
+        if (!answer.accepted || !answer.text?.trim())
+          return { text: "The user did not answer.", userWords: answer.text };
+        return { text: "The user's answer follows.", userWords: answer.text };
+      },
+    }),
+  });

@@ -1,0 +1,32 @@
+import * as z from "zod/mini";
+import type { Scope } from "../agent/scope";
+import { PlainError } from "../errors";
+import { defineTool } from "./tool";
+
+export const presentPlanTool = (scope: () => Scope) =>
+  defineTool({
+    name: "present_plan",
+    description: "In plan mode: submit a Markdown plan for approval.",
+    input: z.object({ plan: z.string() }),
+    target: ({ plan }) => plan,
+    prepare: async ({ plan }, { signal }) => ({
+      access: { kind: "none" },
+      async run() {
+        const { state, ask, host, settings } = scope();
+        if (settings().permissionMode !== "plan") throw new PlainError("Plan mode is off: go ahead with the work.");
+        state.append({ type: "plan", text: plan, approved: false });
+        const answer = await ask?.({ kind: "plan", plan }, signal);
+        if (!answer) return { text: "There is nobody to approve the plan. Give it as your answer, and stop." };
+        if (!answer.accepted) return { text: "The user did not approve the plan.", userWords: answer.text };
+        const text = answer.text?.trim() ? answer.text : plan;
+        const usual = host.settings().permissionMode;
+        state.append({ type: "plan", text, approved: true });
+        state.append({ type: "choice", mode: usual === "plan" ? "ask" : usual });
+        if (text === plan) return { text: "The user approved the plan. Carry it out." };
+        return {
+          text: "The user edited the plan, and approved their version, which follows. Carry it out.",
+          userWords: text,
+        };
+      },
+    }),
+  });
