@@ -12,7 +12,7 @@ import { type Measure, median } from "./measure";
 
 const FILES = 100_000;
 const FILES_A_FOLDER = 20;
-const ROUNDS = 7;
+const ROUNDS = 11;
 const TARGET = 1.5;
 const WORDS = [
   "user",

@@ -47,26 +47,31 @@ function likeliest(files: string[], query: string): string[] {
   // Each step can match in one way only, so a miss does not backtrack far.
   const inOrder = new RegExp(`^${characters.map((character) => `[^${character}]*${character}`).join("")}`, "i");
   const whole = new RegExp(characters.join(""), "i");
-  const tierOf = (path: string) => {
-    const name = nameOf(path);
-    if (inOrder.test(name)) return whole.test(name) ? 0 : 1;
+  const tierOf = (path: string, name: string) => {
+    if (whole.test(name)) return 0;
+    if (inOrder.test(name)) return 1;
     return whole.test(path) ? 2 : 3;
   };
   const tiers: string[][][] = [[], [], [], []];
-  const place = (path: string) => {
-    const tier = tiers[tierOf(path)] ?? [];
+  const place = (path: string, parent: string) => {
+    const tier = tiers[tierOf(path, path.slice(parent.length))] ?? [];
     const sameLength = tier[path.length] ?? [];
     tier[path.length] = sameLength;
     if (sameLength.length < MOST_RANKED) sameLength.push(path);
   };
 
   const folders = new Set<string>();
+  let lastParent = "";
   for (const file of files) {
     if (!inOrder.test(file)) continue;
-    place(file);
-    for (let folder = parentOf(file); folder && !folders.has(folder); folder = parentOf(folder)) {
+    const parent = parentOf(file);
+    place(file, parent);
+    // ripgrep lists a folder's files together.
+    if (parent === lastParent) continue;
+    lastParent = parent;
+    for (let folder = parent; folder && !folders.has(folder); folder = parentOf(folder)) {
       folders.add(folder);
-      if (inOrder.test(folder) && !folder.endsWith("../")) place(folder);
+      if (inOrder.test(folder) && !folder.endsWith("../")) place(folder, parentOf(folder));
     }
   }
   return tiers.flat(2).slice(0, MOST_RANKED);
