@@ -3,7 +3,7 @@ import { t } from "@vscode/l10n";
 import { parseCommand } from "../core/chat/slash-commands";
 import type { Prompt, TurnEnd } from "../core/chat/view";
 import { messageOf } from "../core/errors";
-import { count, dollars } from "./format";
+import { count, dollars, oneLine } from "./format";
 import { jsonPrompts } from "./input";
 import type { Session } from "./session";
 import type { Terminal } from "./terminal";
@@ -33,6 +33,8 @@ export function runOnePrompt(session: Session, prompt: Prompt, terminal?: Termin
 export function runInteractive(session: Session, terminal: Terminal): Promise<TurnEnd> {
   const { title, model, mode, resumeOffer } = session.chat.status();
   terminal.note(t("{0} · {1} · mode {2} · /help lists the commands", title || "Carryover", model, mode), "dim");
+  const reply = session.chat.rows().rows.findLast((row) => row.kind === "assistant" && row.text);
+  if (reply?.kind === "assistant") terminal.note(t("Last reply: {0}", oneLine(reply.text)), "dim");
   if (resumeOffer) {
     const [full, summary] = [dollars(resumeOffer.fullCost), dollars(resumeOffer.summaryCost)];
     const tokens = count(resumeOffer.tokens);
@@ -41,7 +43,11 @@ export function runInteractive(session: Session, terminal: Terminal): Promise<Tu
   return new Promise((leave) => {
     let busy = false;
     terminal.onEnd = () => leave({ kind: "done" });
-    terminal.onInterrupt = () => (busy ? session.chat.stop() : leave({ kind: "stopped" }));
+    terminal.onInterrupt = () => {
+      const { activity, summarising } = session.chat.status();
+      if (activity !== "idle" || (busy && summarising)) session.chat.stop();
+      else leave({ kind: "stopped" });
+    };
     terminal.onLine = async (text) => {
       if (/^\/(exit|quit)$/.test(text.trim())) return leave({ kind: "done" });
       if (busy || !text.trim()) return steer(session, text);

@@ -80,7 +80,7 @@ async function chatWith(options: Options): Promise<TurnEnd> {
   for (const name of file.unknownNames) screen.note(t('{0}: There is no setting "{1}".', file.path, name), "yellow");
 
   const host = commandLineHost(options, file, terminal && terminalApprover(terminal));
-  const session = new Session(id ? await Chat.open(host, id) : Chat.create(host), host, output);
+  const session = id ? await Session.resume(id, host, output) : new Session(Chat.create(host), host, output);
   cleanUps.push(async () => {
     const { id, title, readOnly } = session.chat.status();
     await session.chat.close();

@@ -1,8 +1,10 @@
+import { t } from "@vscode/l10n";
 import { Chat } from "../core/chat/chat";
 import type { Host } from "../core/chat/host";
 import { parseCommand } from "../core/chat/slash-commands";
 import type { Prompt, TurnEnd } from "../core/chat/view";
 import { messageOf } from "../core/errors";
+import { storedFolder, withJournal } from "../core/history/stored-chat";
 import { isOwnCommand, runCommand } from "./commands";
 import type { Output } from "./output";
 
@@ -11,6 +13,22 @@ export class Session {
   /** A draft from /handoff, which goes ahead of the next prompt. */
   #handoff = "";
   #stopListening = () => {};
+
+  /** Reopens a stored chat, and shows what was found wrong with it. */
+  static async resume(id: string, host: Host, output: Output): Promise<Session> {
+    const { lastId, head } = await withJournal(storedFolder(host.home, id), "read", (journal) => ({
+      lastId: journal.lastId,
+      head: journal.all("chat")[0],
+    }));
+    const session = new Session(await Chat.open(host, id), host, output);
+    const notices = session.chat.rows().rows.filter((row) => row.kind === "notice" && (row.id ?? 0) > lastId);
+    if (head && head.workspace !== host.workspace.root) {
+      const text = t("This chat was begun in {0}, and now works in {1}.", head.workspace, host.workspace.root);
+      notices.push({ kind: "notice", key: "moved", level: "warning", text });
+    }
+    for (const row of notices) output.event({ type: "row", row });
+    return session;
+  }
 
   constructor(
     public chat: Chat,

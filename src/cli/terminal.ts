@@ -69,18 +69,8 @@ export class Terminal extends Screen {
   }
 
   protected override write(stream: NodeJS.WriteStream, text: string): void {
-    if (this.#closed) {
-      stream.write(text);
-      return;
-    }
-    const { rows } = this.#input.getCursorPos();
-    moveCursor(process.stderr, 0, -rows);
-    cursorTo(process.stderr, 0);
-    clearScreenDown(process.stderr);
-    stream.write(text);
-    // readline goes up this many rows before it redraws.
-    process.stderr.write("\n".repeat(rows));
-    this.#draw();
+    if (this.#closed) stream.write(text);
+    else this.#draw(() => stream.write(text));
   }
 
   #take(line: string): void {
@@ -97,8 +87,14 @@ export class Terminal extends Screen {
     this.#draw();
   }
 
-  #draw(): void {
+  #draw(printAbove?: () => void): void {
     if (this.#closed) return;
+    moveCursor(process.stderr, 0, -this.#input.getCursorPos().rows);
+    cursorTo(process.stderr, 0);
+    clearScreenDown(process.stderr);
+    printAbove?.();
+    // readline would go up this many rows again before it redraws.
+    Object.assign(this.#input, { prevRows: 0 });
     const prompt = this.#question?.prompt ?? `${this.#progress} >`.trim();
     this.#input.setPrompt(this.#pasted.length > 0 ? "… " : `${inert(prompt)} `);
     this.#input.prompt(true);

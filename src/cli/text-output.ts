@@ -62,6 +62,8 @@ export class TextOutput implements Output {
   #row(row: Row, formerKey: string): void {
     if (row.kind === "tool") this.#running = row.state === "running" ? row.tool : "";
     if (row.id === undefined) {
+      // Such as the notice that nothing more can be stored.
+      if (row.kind === "notice") this.#notice(row);
       if (row.kind !== "assistant") return;
       if (row.key !== this.#reply.key) this.#reply = { key: row.key, length: 0, rest: "" };
       this.#stream(row.key, row.text.slice(this.#reply.length));

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { version } from "../../package.json";
@@ -201,6 +201,16 @@ describe("stored chats", () => {
     await run(["--delete", id]);
     for (const bad of [id, "../x"]) expect((await run(["--resume", bad, "-p", "x"])).code).toBe(1);
     expect(readdirSync(join(home, "chats"))).toHaveLength(1);
+  });
+
+  test("say on reopening that they are damaged, or were begun in another folder", async () => {
+    const { home, start, run } = await setUp();
+    await run(["-p", "alpha"]);
+    const [id = ""] = readdirSync(join(home, "chats"));
+    appendFileSync(join(home, "chats", id, "journal.jsonl"), '{"id":');
+    expect((await run(["-c", "-p", "more"])).stderr).toContain("is damaged");
+    const elsewhere = await start(["-r", id, "-p", "more"], { workspace: home }).finish();
+    expect(elsewhere.stderr).toMatch(/^This chat was begun in .*\n$/);
   });
 
   test.skipIf(process.platform === "win32").each([

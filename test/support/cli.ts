@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { ChatEvent, ChatStatus } from "../../src/core/chat/view";
 
@@ -11,6 +11,8 @@ export function buildCli(): { path: string; remove(): void } {
   const cache = resolve("node_modules/.cache");
   mkdirSync(cache, { recursive: true });
   const outdir = mkdtempSync(join(cache, "cli-"));
+  // Some tests run it as another user.
+  chmodSync(outdir, 0o755);
   const script = `import("./esbuild.mjs").then(({ build }) => build(${JSON.stringify({ targets: ["cli"], outdir })}))`;
   execFileSync(process.execPath, ["--eval", script], { stdio: "inherit" });
   return { path: join(outdir, "cli.js"), remove: () => rmSync(outdir, { recursive: true, force: true }) };
