@@ -1,12 +1,9 @@
 import { expect, test } from "vitest";
 import type { RequestMessage } from "../../src/core/models/port";
 import { clientOf, filler, user } from "../models/fixture";
-import { startLlama } from "./llama-server";
+import { SLOW, startLlama } from "./llama-server";
 
-/** The first test may have to install llama.cpp. */
-const INSTALL_MS = 600_000;
-
-test("llama-server needs no key, and tells its size and its overflows", { timeout: INSTALL_MS }, async () => {
+test("llama-server needs no key, and tells its size and its overflows", SLOW, async () => {
   const { models, send, failure } = clientOf(await startLlama(4096), "");
   const model = await models.describe("tiny");
   expect(model).toMatchObject({ contextTokens: 4096, source: "server" });
@@ -18,7 +15,7 @@ test("llama-server needs no key, and tells its size and its overflows", { timeou
   expect((await send({ model, maxTokens: 0 })).content).toEqual([]);
 });
 
-test("its calls can be answered, and its count of the context grows with the history", async () => {
+test("its calls can be answered, and its count of the context grows with the history", SLOW, async () => {
   const { models, send } = clientOf(await startLlama(32_768), "");
   const model = await models.describe("tiny");
   const messages = [user("Hello")];

@@ -11,6 +11,9 @@ import { tinyModel } from "./tiny-model";
 
 const PREFIX = join(CACHE, "llama.cpp");
 
+/** Options for a test, which may have to install llama.cpp first. */
+export const SLOW = { timeout: 600_000 };
+
 /** The one on PATH, else one from conda-forge. */
 function llamaServer(): string {
   const program = findProgram("llama-server") ?? join(PREFIX, "bin", "llama-server");
@@ -33,7 +36,7 @@ async function freePort(): Promise<number> {
 export async function startLlama(contextTokens: number): Promise<string> {
   const model = join(tempFolder({ "tiny.gguf": tinyModel() }), "tiny.gguf");
   const port = await freePort();
-  const flags = `--alias tiny --host 127.0.0.1 --port ${port} -c ${contextTokens} -np 1 -t 1 --seed 1 --offline`;
+  const flags = `--alias tiny --host 127.0.0.1 --port ${port} -c ${contextTokens} -np 1 -t 1 --offline`;
   const child = spawn(llamaServer(), ["-m", model, ...flags.split(" ")], {
     env: {},
     stdio: ["ignore", "ignore", "pipe"],

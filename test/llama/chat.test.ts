@@ -1,0 +1,46 @@
+import { expect, test } from "vitest";
+import { anthropicModels } from "../../src/core/models/anthropic";
+import type { Settings } from "../../src/core/settings";
+import { startChat } from "../support/chat";
+import { SLOW, startLlama } from "./llama-server";
+
+const CONTEXT_TOKENS = 20_480;
+const RULE = "Never touch migrations/.";
+
+/** Nobody is there to approve, so a gibberish edit or command is refused. */
+async function chatOnLlama(settings: Partial<Settings> = {}) {
+  const models = anthropicModels({ baseUrl: await startLlama(CONTEXT_TOKENS) });
+  const chat = await startChat({ host: { models }, settings: { model: "tiny", permissionMode: "ask", ...settings } });
+  /** Goes on until there have been this many compactions. A valve may pause a model so confused; no turn may fail. */
+  async function talkUntil(cards: number): Promise<void> {
+    for (let n = 0; chat.rows("card").length < cards; n++) {
+      expect(n, chat.notices().join("\n")).toBeLessThan(60);
+      const end = await chat.turn(`Part ${n}. ${"Keep the handler and its version field as they are. ".repeat(20)}`);
+      expect(end.kind, chat.notices().at(-1)).not.toBe("failed");
+      await chat.settled();
+    }
+  }
+  return { chat, talkUntil };
+}
+
+test("a chat lives through several compactions and a reload, and keeps a pinned message", SLOW, async () => {
+  const { chat, talkUntil } = await chatOnLlama();
+  await chat.turn(RULE);
+  chat.chat.memory.pin(chat.rows("user")[0]?.id ?? -1, true);
+  await talkUntil(2);
+  await chat.reload();
+  await talkUntil(4);
+
+  const { limit, reserve, limitSource, tokens } = chat.chat.status().usage;
+  expect({ context: limit + reserve, limitSource }).toEqual({ context: CONTEXT_TOKENS, limitSource: "server" });
+  expect(tokens).toBeLessThan(CONTEXT_TOKENS);
+  expect(await chat.chat.memory.nextRequest()).toContain(RULE);
+});
+
+test("a real overflow error teaches a chat that was told of a larger context", SLOW, async () => {
+  const { chat, talkUntil } = await chatOnLlama({ contextLimit: 128_000 });
+  await talkUntil(2);
+  const { limit, limitSource } = chat.chat.status().usage;
+  expect(limitSource).toBe("error");
+  expect(limit).toBeLessThan(CONTEXT_TOKENS);
+});
