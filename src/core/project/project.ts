@@ -6,7 +6,6 @@ import { McpServers } from "./mcp-servers";
 import { mcpTool } from "./mcp-tool";
 import { ProjectFiles } from "./project-files";
 import { type RuleSet, Rules } from "./rules";
-import { renderSkill } from "./skill-body";
 import { skillTool } from "./skill-tool";
 import { Skills } from "./skills";
 
@@ -22,11 +21,7 @@ export class Project {
   private readonly servers: McpServers;
 
   /** `warn` is called once for each text. */
-  constructor(
-    private readonly host: Host,
-    private readonly chat: ChatIdentity,
-    warn: (text: string) => void,
-  ) {
+  constructor(host: Host, chat: ChatIdentity, warn: (text: string) => void) {
     const warned = new Set<string>();
     const files = new ProjectFiles(host.workspace, (text) => {
       if (!warned.has(text)) warn(text);
@@ -34,10 +29,10 @@ export class Project {
     });
     const consent = new Consent(host, files.warn);
     this.ruleFiles = new Rules(files);
-    this.skillFiles = new Skills(files);
+    this.skillFiles = new Skills(files, chat.id);
     this.hooks = new Hooks(host, chat, files, consent);
     this.servers = new McpServers(host, files, consent);
-    this.tools = [skillTool(this.skillFiles, chat.id), mcpTool(this.servers)];
+    this.tools = [skillTool(this.skillFiles), mcpTool(this.servers)];
   }
 
   /** Root and unscoped rules, fresh from disk. */
@@ -60,9 +55,9 @@ export class Project {
     return this.skillFiles.catalogue();
   }
 
-  async skillBody(name: string, args = ""): Promise<string | undefined> {
+  async skillBody(name: string, args?: string): Promise<string | undefined> {
     const skill = await this.skillFiles.named(name);
-    return skill && renderSkill(skill, args, this.chat.id, this.host.workspace);
+    return skill && this.skillFiles.render(skill, args);
   }
 
   /** Starts the approved servers, and waits a few seconds at most for them. */

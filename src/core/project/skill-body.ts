@@ -6,8 +6,8 @@ const WORD = /"([^"]*)"|'([^']*)'|\S+/g;
 const INLINE_COMMAND = /(?:^|\s)!`[^`\n]+`|^```!/m;
 
 /** A skill as the model gets it. Placeholders are filled in one pass, so arguments stay text. */
-export function renderSkill(skill: Skill, args: string, chatId: string, workspace: Workspace): string {
-  const words = [...args.matchAll(WORD)].map(([word, double, single]) => double ?? single ?? word);
+export function renderSkill(skill: Skill, args: string | undefined, chatId: string, workspace: Workspace): string {
+  const words = [...(args?.matchAll(WORD) ?? [])].map(([word, double, single]) => double ?? single ?? word);
   const variables = new Map([
     ["CLAUDE_SKILL_DIR", skill.folder],
     ["CLAUDE_PROJECT_DIR", workspace.root],

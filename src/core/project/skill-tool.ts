@@ -1,17 +1,16 @@
 import * as z from "zod/mini";
 import { PlainError } from "../errors";
 import { defineTool, type Tool } from "../tools/tool";
-import { renderSkill } from "./skill-body";
 import type { Skills } from "./skills";
 
-export const skillTool = (skills: Skills, chatId: string): Tool =>
+export const skillTool = (skills: Skills): Tool =>
   defineTool({
     name: "skill",
     description: "Load a listed skill.",
     input: z.object({ name: z.string(), args: z.optional(z.string()) }),
     parallel: true,
     target: ({ name }) => name,
-    async prepare({ name, args = "" }, { workspace }) {
+    async prepare({ name, args = "" }) {
       const skill = await skills.named(name.replace(/^\//, ""));
       if (!skill)
         throw new PlainError(`There is no skill "${name}". ${(await skills.catalogue()) || "There are none."}`);
@@ -19,7 +18,7 @@ export const skillTool = (skills: Skills, chatId: string): Tool =>
       return {
         access: { kind: "none" },
         run: async () => ({
-          text: renderSkill(skill, args, chatId, workspace),
+          text: skills.render(skill, args),
           keep: true,
           facts: { skill: skill.name },
         }),

@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { t } from "@vscode/l10n";
 import { splitFrontMatter } from "./front-matter";
 import { oncePerFile, type ProjectFiles } from "./project-files";
+import { renderSkill } from "./skill-body";
 
 const SKILL_FOLDERS = [".claude/skills", ".agents/skills", ".github/skills"];
 const MOST_DESCRIPTION_CHARACTERS = 1536;
@@ -21,7 +22,12 @@ export interface Skill {
 }
 
 export class Skills {
-  constructor(private readonly files: ProjectFiles) {}
+  private readonly lastArguments = new Map<string, string>();
+
+  constructor(
+    private readonly files: ProjectFiles,
+    private readonly chatId: string,
+  ) {}
 
   /** Of two with one name, the first found wins. */
   async all(): Promise<Skill[]> {
@@ -41,6 +47,12 @@ export class Skills {
 
   async named(name: string): Promise<Skill | undefined> {
     return (await this.all()).find((skill) => skill.name.toLowerCase() === name.toLowerCase());
+  }
+
+  /** Without `args`, as when a skill returns after a compaction, those of its last use are filled in. */
+  render(skill: Skill, args = this.lastArguments.get(skill.name)): string {
+    if (args !== undefined) this.lastArguments.set(skill.name, args);
+    return renderSkill(skill, args, this.chatId, this.files.workspace);
   }
 
   async catalogue(): Promise<string> {
