@@ -1,14 +1,19 @@
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { type FakeApi, type FakeReply, startFakeApi, summary } from "../test/support/fake-api";
-import { AFTERWARDS, ending, PROMPT, STEPS, TEST_COMMAND } from "./script";
+import { AFTERWARDS, ending, PROMPT, SCRIPT, TEST_COMMAND } from "./script";
 
 const MODEL = "scripted-demo";
 /** Less the room for a reply, that is a window of 8,000 tokens. */
 const CONTEXT_TOKENS = 10_000;
 
 export const STARTER_EXTENSION = join(__dirname, "starter");
-export const DEMO_SETTINGS = { model: MODEL, permissionMode: "edits" as const, allow: [TEST_COMMAND] };
+export const DEMO_SETTINGS = {
+  model: MODEL,
+  permissionMode: "edits" as const,
+  allow: [TEST_COMMAND],
+  autocompactPercent: 65,
+};
 
 export const copySample = (folder: string): Promise<void> => cp(join(__dirname, "sample"), folder, { recursive: true });
 
@@ -24,7 +29,7 @@ export function startDemoModel(speed?: number): Promise<FakeApi> {
     speed,
     reply({ kind, results }) {
       if (kind === "summary") return summaryAfter(done);
-      if (done < STEPS.length) return STEPS[done++]?.reply;
+      if (done < SCRIPT.length) return SCRIPT[done++]?.reply;
       last ??= ending(results.join("\n"));
       return last.shift() ?? AFTERWARDS;
     },
@@ -32,7 +37,7 @@ export function startDemoModel(speed?: number): Promise<FakeApi> {
 }
 
 function summaryAfter(count: number): FakeReply {
-  const steps = STEPS.slice(0, count);
+  const steps = SCRIPT.slice(0, count);
   const all = (part: "decisions" | "open" | "files") => steps.flatMap((step) => step[part] ?? []);
   return summary({
     goal: PROMPT,

@@ -1,12 +1,12 @@
 // What the demo's model says and does. Only its words are scripted: every call runs for real.
-import { call, type FakeReply, say, together } from "../test/support/fake-api";
+import { call, type FakeReply, say, think, together } from "../test/support/fake-api";
 
 export const PROMPT =
   "We sold the last seat for Hamlet twice. Find the cause and fix it. Keep the public API as it is.";
 export const TEST_COMMAND = "node --test --test-reporter=spec";
 
 /** What a summary would say once a step is done. */
-export interface Progress {
+interface Progress {
   decisions?: string[];
   open?: string[];
   files?: string[];
@@ -15,6 +15,7 @@ export interface Progress {
 }
 
 interface Step extends Progress {
+  thought?: string;
   reply: FakeReply;
 }
 
@@ -55,7 +56,7 @@ const queued = (body: string) =>
 const DECISION = "Queue changes per show, not globally: buyers of different shows must not wait for each other.";
 const LIMIT = "The queue holds within one process. A second server would need a lock in the store.";
 
-export const STEPS: Step[] = [
+const STEPS: Step[] = [
   {
     reply: does(
       "**This is a demo: my words are scripted, but the tools, notes and compaction are real.** My window is only 8,000 tokens, so watch the bar fill.\n\nFirst, what happened that night?",
@@ -65,6 +66,8 @@ export const STEPS: Step[] = [
     current: "Read logs/incident.log: two orders both read 119 of 120 sold, and both were confirmed.",
   },
   {
+    thought:
+      "Orders 4101 and 4102 are well apart, and each sees the other's write. 4103 and 4104 overlap: both reads come before either write, and both write 120. So the count looks right afterwards, which is why nobody noticed until the door. A wrong limit or a retry would look different: the count would pass 120, or one order would appear twice. This is a lost update, and I expect a read, a check and a write with nothing to hold them together.",
     reply: does(
       "Two orders read *119 of 120* a millisecond apart, and both were confirmed. That looks like a race. I'll note it, and read the code.",
       note("open", "Two buyers can get the last seat: both read the count before either writes."),
@@ -73,6 +76,8 @@ export const STEPS: Step[] = [
     ),
   },
   {
+    thought:
+      "JavaScript runs one thing at a time, but only between awaits. reserve gives way twice, once in get and once in set, and any other buyer can run in either gap. The store hands out copies, so the second buyer never sees the first one's name, and then replaces the whole record. Reading again just before the write would only narrow the gap. Before changing anything I want a test that fails for this very reason, or I cannot tell whether a fix works.",
     reply: does(
       "There it is. `reserve` reads, checks and writes with an `await` in between, and the store has no transactions:\n\n| | Buyer A | Buyer B |\n|---|---|---|\n| 1 | reads 119 | |\n| 2 | | reads 119 |\n| 3 | writes 120 | |\n| 4 | | writes 120, over A's seat |\n\nDo the tests show it?",
       runTests,
@@ -81,6 +86,8 @@ export const STEPS: Step[] = [
     next: ["Make the read and the write of one show indivisible."],
   },
   {
+    thought:
+      "Two tests fail, and the second is about cancelling, so there may be more than one fault. One thing at a time. The user wants the public API left as it is, so callers cannot be asked to take a lock or to retry. The rules forbid new dependencies, which rules out a mutex package, and they forbid making one show wait for another. The reasons for the choice will matter later, when this part of the chat is gone from my window, so they go into the notes now.",
     reply: does(
       "They do: five sales for three seats. I see three ways out.\n\n1. **Compare-and-set** is the best, but the store does not offer it.\n2. **One global lock** is the simplest, but AGENTS.md says that shows must not wait for each other.\n3. **A queue for each show** needs no dependency and leaves the API alone.\n\nI'll take the third, and write down why before I start.",
       note("decisions", DECISION),
@@ -91,10 +98,14 @@ export const STEPS: Step[] = [
     next: ["Put reserve through a queue for each show.", "Check cancel for the same race."],
   },
   {
+    thought:
+      "A queue can be a chain of promises: keep the last one for each key, and hang the next task on it. Two details matter. A task that throws must reject for its own caller but not break the chain, or one failed write would close the show for good. And the map must forget a key once its chain has run out, or it grows with every show that was ever sold. The key may be deleted only if nothing has joined the chain meanwhile.",
     reply: does("The queue first.", call("write_file", { path: "src/keyed-queue.js", content: QUEUE })),
     files: ["src/keyed-queue.js: new. KeyedQueue.run(key, task) runs the tasks of one key in order."],
   },
   {
+    thought:
+      "The read has to be inside the queued task, along with the check and the write. Queueing only the write would keep the bug, since the decision would still rest on an old count. The queue is a private field, so the class looks the same from outside, and reserve still resolves to true or false. Listing the buyers is a single read, and needs no queue.",
     reply: does(
       "Now `reserve` reads and writes in a single turn of that queue.",
       edit(
@@ -132,11 +143,16 @@ export const STEPS: Step[] = [
   {
     reply: does(
       "Someone is owed a seat. I read the log long ago, but nothing is lost to a compaction: I can look it up.",
-      call("recall", { query: "ticket but no seat" }),
+      call("recall", { query: '"has a ticket"' }),
     ),
   },
   { reply: does("Order 4103. Now all the tests once more.", runTests), next: ["Report to the user."] },
 ];
+
+export const SCRIPT = STEPS.map(({ thought, reply, ...progress }) => ({
+  ...progress,
+  reply: thought ? together(think(thought), reply) : reply,
+}));
 
 /** The last steps depend on what the tests really said. */
 export function ending(testOutput: string): FakeReply[] {

@@ -1,7 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { downloadAndUnzipVSCode, resolveCliPathFromVSCodeExecutablePath } from "@vscode/test-electron";
-import { execa } from "execa";
 import { findProgram } from "./find-program";
 import { CACHE, type Launch } from "./profile";
 
@@ -28,6 +27,8 @@ export async function openDownloaded(launch: Launch): Promise<void> {
 
 /** Resolves when the window is closed. */
 async function open(code: string, args: string[], { profile, workspace, extensions, env, signal }: Launch) {
+  // An ES module, which these CommonJS scripts cannot require.
+  const { execa } = await import("execa");
   const run = (...more: string[]) =>
     execa(code, [...args, ...profile.args, ...more], { env, extendEnv: false, cancelSignal: signal });
   await run(...extensions.flatMap((vsix) => ["--install-extension", vsix]));

@@ -3,6 +3,9 @@ import { test } from "node:test";
 import { BoxOffice } from "../src/box-office.js";
 import { Store } from "../src/store.js";
 
+// The name of a failing test says enough.
+Error.stackTraceLimit = 0;
+
 async function openShow(seats) {
   const office = new BoxOffice(new Store());
   await office.open("hamlet", seats);
