@@ -26,7 +26,7 @@ const SEARCHES = [
 export async function measureRecall(): Promise<Measure[]> {
   const journal = new Journal(mkdtempSync(join(tmpdir(), "carryover-bench-")), "create");
   try {
-    await fill(journal);
+    fill(journal);
     const figures = [];
     for (const { name, query, patterns, finds } of SEARCHES) {
       if (!(await callRecall(journal, { query })).includes(finds)) throw new Error(`recall missed "${finds}"`);
@@ -52,7 +52,7 @@ export async function measureRecall(): Promise<Measure[]> {
 }
 
 /** About three quarters in the journal, and a quarter in long outputs beside it. */
-async function fill(journal: Journal): Promise<void> {
+function fill(journal: Journal): void {
   let seed = 1;
   const word = () => {
     seed = (seed * 48271) % 2147483647;
@@ -63,7 +63,7 @@ async function fill(journal: Journal): Promise<void> {
   journal.append(user("The retry queue limit is 42. Use backoff with full jitter in reconcileLedger(day)."), 0);
   for (let step = 0, bytes = 0; bytes < CHAT_BYTES; step++) {
     const long = step % 50 === 0 ? `${code(2000)}${step === 5000 ? "\nECONNRESET on shard 7" : ""}` : "";
-    const full = long ? await journal.blobs.put(long) : undefined;
+    const full = long ? journal.blobs.put(long) : undefined;
     for (const body of [assistant(code(4)), result(code(100), { full })])
       bytes += JSON.stringify(journal.append(body, step)).length;
     bytes += long.length;

@@ -58,7 +58,7 @@ test("a new name shows at once, and outlasts later choices", async () => {
 
 test("deleting removes all parts of one chat, but not while it is open", async () => {
   const { home, older } = twoChats();
-  await older.blobs.put("output");
+  older.blobs.put("output");
   journalWith(agentFolder(older.folder, "a1"), []).close();
   older.close();
   const lock = lockChat(older.folder);

@@ -64,9 +64,9 @@ test("finds thinking, call inputs, attachments, summaries and output that was ne
     assistant({ type: "tool_use", id: "c", name: "write_file", input: { content: 'say "beta2"\nnext' } }),
     compaction("gamma3 was settled"),
   );
-  const full = await journal.blobs.put(`${"filler\n".repeat(50_000)}delta4 failed\n${"filler\n".repeat(50_000)}`);
+  const full = journal.blobs.put(`${"filler\n".repeat(50_000)}delta4 failed\n${"filler\n".repeat(50_000)}`);
   journal.append(result("filler", { full }), 0);
-  const pasted = await journal.blobs.put("start epsilon5 end");
+  const pasted = journal.blobs.put("start epsilon5 end");
   journal.append({ ...user("see"), attachments: [{ kind: "text", label: "log", text: "start", full: pasted }] }, 0);
   for (const [index, query] of ["alpha1", 'say "beta2" next', "gamma3", "delta4", "epsilon5"].entries())
     expect(idsIn(await find(journal, query))).toEqual([String(index + 2)]);
@@ -81,7 +81,7 @@ test("finds thinking, call inputs, attachments, summaries and output that was ne
 test("finds what subagents saw, and reads it by its id", async () => {
   const journal = chatWith(user("go"));
   const agent = journalWith(agentFolder(journal.folder, "a1"), [assistant("zeta6 is in pool.ts")]);
-  agent.append(result("cut", { full: await agent.blobs.put("cut eta7") }), 0);
+  agent.append(result("cut", { full: agent.blobs.put("cut eta7") }), 0);
   expect(idsIn(await find(journal, "zeta6"))).toEqual(["a1/2"]);
   expect(idsIn(await find(journal, "eta7"))).toEqual(["a1/3"]);
   expect(await callRecall(journal, { id: "a1/2" })).toContain("is in pool.ts");

@@ -16,7 +16,7 @@ interface Harm {
   bytes: Buffer;
   /** The lines that it left whole. */
   intact: string[];
-  /** Whether the user has to be told. Open for bookkeeping, whose loss shows only when something reads it. */
+  /** Whether the user has to be told. Open for lines that the transcript does not read. */
   noticeable?: boolean;
 }
 
@@ -47,6 +47,8 @@ const SPOILERS: Record<string, (line: string, at: number) => string> = {
 export const damagedLines = (rounds: number, seed: number): Promise<number> =>
   survive(function* (lines) {
     const random = seeded(seed);
+    const rewind = lines.map((line) => JSON.parse(line)).find(({ type }) => type === "rewind");
+    const rewound = (id: number) => id >= rewind.to && id < rewind.id;
     const spoilers = Object.entries(SPOILERS);
     for (let round = 0; round < rounds; round++)
       for (const [index, line] of lines.entries()) {
@@ -54,7 +56,12 @@ export const damagedLines = (rounds: number, seed: number): Promise<number> =>
         const at = 1 + random(line.length - 2);
         const bytes = Buffer.from(lines.with(index, `${spoil(line.trimEnd(), at)}\n`).join(""));
         const name = `line ${index + 1} (${JSON.parse(line).type}) ${how} at ${at}`;
-        yield { name, bytes, intact: lines.toSpliced(index, 1), noticeable: MESSAGE.test(line) || undefined };
+        yield {
+          name,
+          bytes,
+          intact: lines.toSpliced(index, 1),
+          noticeable: (MESSAGE.test(line) && !rewound(index + 1)) || undefined,
+        };
       }
   });
 
