@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build, ROOT } from "../esbuild.mjs";
 import { runBin } from "../scripts/run-bin";
-import { formatTokens } from "../src/core/context/text";
 import { messageOf } from "../src/core/errors";
 import { againstPeers, compareAgents, measureScaling, type TaskOptions } from "./long-task";
 import { writeDocument } from "./report/document";
@@ -18,7 +17,7 @@ type Options = TaskOptions & { agents?: string[] };
 async function longTask(options: Options): Promise<PartResult> {
   const results = await compareAgents(options, options.agents);
   const setting = options.window
-    ? `with a window of ${formatTokens(options.window)} tokens`
+    ? `with a window of ${options.window.toLocaleString("en")} tokens`
     : "on each agent's defaults";
   const task = { heading: `${options.steps} steps, ${setting}`, results };
   return { task, measures: options.window ? [] : againstPeers(results) };

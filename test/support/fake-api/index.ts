@@ -15,4 +15,3 @@ export {
   together,
 } from "./replies";
 export { type FakeApi, startFakeApi } from "./server";
-export { blocksOf } from "./wire";

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Block, type Body, blocksOf, isThinking, withInner } from "./wire";
 
 /** A request as the server sees it: one flat list of blocks. */
@@ -24,8 +24,7 @@ const PIECE = /[A-Za-z]{1,6}|\d{1,3}|\n\s*|[^\sA-Za-z\d]/gu;
 const BLOCK_TOKENS = 4;
 const UNMEASURED_IMAGE_TOKENS = 1500;
 
-export const digest = (...parts: (string | number)[]): string =>
-  createHash("sha1").update(parts.join("\0")).digest("hex");
+export const digest = (...parts: (string | number)[]): string => hash("sha1", parts.join("\0"));
 
 /** A stand-in tokenizer: about 3.6 characters a token for prose, 2.8 for code, 1 for Japanese. */
 export const countTokens = (text: string): number => text.match(PIECE)?.length ?? 0;

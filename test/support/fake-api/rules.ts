@@ -62,7 +62,8 @@ const messageOrder: Rule = ({ body }) => {
 
 function blockFault(block: Block): string | undefined {
   const known = FIELDS[block.type];
-  const extra = known && Object.keys(block).find((key) => !["type", "cache_control", ...known].includes(key));
+  const extra =
+    known && Object.keys(block).find((key) => key !== "type" && key !== "cache_control" && !known.includes(key));
   if (extra) return `${extra}: Extra inputs are not permitted`;
   if (block.type === "text" && !block.text) return "text content blocks must be non-empty";
   if (block.type === "text" && !block.text?.trim()) return "text content blocks must contain non-whitespace text";
