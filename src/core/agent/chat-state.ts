@@ -2,7 +2,17 @@ import type { Clock } from "../chat/host";
 import { inputOf } from "../context/calibration";
 import { loadWindow } from "../context/load-window";
 import type { Window } from "../context/window";
-import type { Bill, ChatEntry, ChoiceEntry, Entry, EntryBody, EntryOf, NoticeEntry, Tally } from "../journal/entries";
+import type {
+  Bill,
+  BlobRef,
+  ChatEntry,
+  ChoiceEntry,
+  Entry,
+  EntryBody,
+  EntryOf,
+  NoticeEntry,
+  Tally,
+} from "../journal/entries";
 import type { Journal } from "../journal/journal";
 import { voidedBy } from "../journal/voided";
 
@@ -88,7 +98,7 @@ export class ChatState {
   }
 
   /** Keeps the whole of a text that is sent only in part. */
-  store(text: string): Promise<string> {
+  store(text: string): BlobRef {
     this.create();
     return this.journal.blobs.put(this.conceal(text));
   }

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { Category } from "../chat/view";
 import { type Item, sharesOf } from "../context/items";
-import { excerpt, formatTokens } from "../context/text";
+import { exactTokens, excerpt } from "../context/text";
 import type { ContextEntry, PartKind } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
 import type { Scope } from "./scope";
@@ -70,8 +70,5 @@ export function whatFills(scope: Scope): string {
   const totals = new Map([[t("the system prompt and tools"), gauge.scaled(gauge.fixed.system + gauge.fixed.tools)]]);
   for (const { label, tokens } of largestOccupants(scope, 200)) totals.set(label, (totals.get(label) ?? 0) + tokens);
   const top = [...totals].sort((a, b) => b[1] - a[1]).slice(0, 3);
-  return t(
-    "Most room is taken by: {0}.",
-    top.map(([label, tokens]) => `${label} (${formatTokens(tokens)})`).join(", "),
-  );
+  return t("Most room is taken by: {0}.", top.map(([label, tokens]) => `${label} (${exactTokens(tokens)})`).join(", "));
 }

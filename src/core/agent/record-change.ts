@@ -1,11 +1,35 @@
 import type { ChatState } from "./chat-state";
 
+export interface FileChange {
+  path: string;
+  before?: string;
+  after?: string;
+}
+
 /** Keeps both versions of a file, so that the change can be shown and taken back. */
-export async function recordChange(
-  state: ChatState,
-  change: { path: string; before?: string; after?: string },
-): Promise<void> {
+export function recordChange(state: ChatState, { path, before, after }: FileChange): void {
   const keep = (text?: string) => (text === undefined ? undefined : state.journal.blobs.put(text));
-  const [before, after] = await Promise.all([keep(change.before), keep(change.after)]);
-  state.append({ type: "change", path: change.path, before, after });
+  state.append({ type: "change", path, before: keep(before), after: keep(after) });
+}
+
+/**
+ * The `intended` change is on disk before `make` runs, so that no crash loses a file's old text. If something else
+ * happens, that is put right afterwards.
+ */
+export async function recordingChange<Made extends { changed?: FileChange }>(
+  state: ChatState,
+  intended: FileChange | undefined,
+  make: () => Promise<Made>,
+): Promise<Made> {
+  if (intended) recordChange(state, intended);
+  let made: FileChange | undefined;
+  try {
+    const result = await make();
+    made = result.changed;
+    return result;
+  } finally {
+    const asIntended = intended && made && made.before === intended.before && made.after === intended.after;
+    if (intended && !asIntended) recordChange(state, { ...intended, before: intended.after, after: intended.before });
+    if (made && !asIntended) recordChange(state, made);
+  }
 }

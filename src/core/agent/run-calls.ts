@@ -6,7 +6,7 @@ import type { ResultEntry, ToolCall } from "../journal/entries";
 import { capOutput } from "../tools/cap-output";
 import type { Tool, ToolOutput } from "../tools/tool";
 import { approve } from "./approve";
-import { recordChange } from "./record-change";
+import { recordingChange } from "./record-change";
 import type { Scope } from "./scope";
 
 const MOST_AT_ONCE = 8;
@@ -68,10 +68,12 @@ async function runCall(
     });
     const refusal = await approve(scope, prepared.access, signal);
     if (refusal) return { ...refusal, outcome: "refused" };
-    // Should the machine die now, the journal shows that this call may have run.
-    if (!tool.parallel) await state.journal.sync();
-    signal.throwIfAborted();
-    return prepared.run();
+    return recordingChange(scope.chatState, prepared.access.kind === "edit" ? prepared.access : undefined, async () => {
+      // Should the machine die now, the journal shows that this call may have run.
+      if (!tool.parallel) await state.journal.sync();
+      signal.throwIfAborted();
+      return prepared.run();
+    });
   }
 
   const output = await attempt().catch(
@@ -81,11 +83,10 @@ async function runCall(
   // First, because they must not be lost if the host dies before the result is stored.
   if (output.userWords?.trim())
     state.append({ type: "user", origin: outcome === "refused" ? "refusal" : "answer", text: output.userWords });
-  if (output.changed) await recordChange(scope.chatState, output.changed);
 
   const lean = output.lean ?? output.text;
   const whole = lean === output.text && capOutput(lean, budgetTokens, "") === lean;
-  const full = whole ? undefined : await state.store(output.text);
+  const full = whole ? undefined : state.store(output.text);
   const text = whole ? lean : shorten(lean, budgetTokens, recallHint(state.journal.lastId + 1));
   const facts = { ...output.facts, ...(output.changed && { changed: output.changed.path }) };
   const keep = output.keep ? true : undefined;

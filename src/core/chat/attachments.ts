@@ -68,7 +68,7 @@ async function stored({ state, host }: Scope, attachment: PromptAttachment): Pro
     kind: "image",
     ...checked,
     mediaType: attachment.mediaType,
-    blob: await state.journal.blobs.put(bytes),
+    blob: state.journal.blobs.put(bytes),
     bytes: bytes.length,
   };
 }
@@ -94,7 +94,7 @@ export async function storedPrompt(
   for (const [at, one] of texts.entries()) {
     const part = capOutput(one.text, left / (texts.length - at), POINTER);
     left -= estimateTokens(part);
-    if (part !== one.text) cut.set(one, { ...one, text: part, full: await scope.state.store(one.text) });
+    if (part !== one.text) cut.set(one, { ...one, text: part, full: scope.state.store(one.text) });
   }
   if (sent !== text || cut.size > 0)
     scope.state.notify(

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
-import { recordChange } from "../agent/record-change";
+import { type FileChange, recordingChange } from "../agent/record-change";
 import { PlainError } from "../errors";
 import { blobRefOf } from "../journal/blobs";
 import type { EntryOf } from "../journal/entries";
@@ -73,7 +73,7 @@ export class Changes {
   async #restore(changes: EntryOf<"change">[], overwrite: boolean): Promise<RestoreResult> {
     const { state, host } = this.agent.scope;
     const { workspace } = host;
-    const steps = [];
+    const steps: (FileChange & { edited: boolean })[] = [];
     for (const path of new Set(changes.map((change) => change.path))) {
       const own = changes.filter((change) => change.path === path);
       const before = await workspace.readText(path);
@@ -85,10 +85,11 @@ export class Changes {
     const labels = (some: { path: string }[]) => some.map(({ path }) => workspace.label(path));
     const conflicts = labels(steps.filter(({ edited }) => edited));
     if (conflicts.length > 0 && !overwrite) return { conflicts };
-    for (const step of steps) {
-      await workspace.change(step.path, step.before, step.after);
-      await recordChange(state, step);
-    }
+    for (const step of steps)
+      await recordingChange(state, step, async () => {
+        await workspace.change(step.path, step.before, step.after);
+        return { changed: step };
+      });
     return { restored: labels(steps) };
   }
 

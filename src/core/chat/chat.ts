@@ -19,7 +19,7 @@ import { Changes } from "./changes";
 import { resumeOfferOf } from "./forecast";
 import type { Clock, Host } from "./host";
 import { Memory } from "./memory";
-import { mendAfterCrash, type OpenJournal, openJournal, takeLock } from "./open-journal";
+import { mendAfterCrash, type OpenJournal, openJournal, reportDamage, takeLock } from "./open-journal";
 import { autocompactCommand, builtInCommands, FRONT_END_COMMANDS, mcpCommand, parseCommand } from "./slash-commands";
 import { Subagents } from "./subagents";
 import { submitPrompt } from "./submit-prompt";
@@ -222,6 +222,7 @@ export class Chat {
     if (name === "compact") return ended(this.memory.compact({ focus: argument }));
     if (name === "autocompact") return aside(autocompactCommand(agent, argument));
     if (name === "mcp") return aside(mcpCommand(agent, argument, this.#closing.signal));
+    reportDamage(scope.state);
     const turn = await submitPrompt(agent, prompt, () => this.#writable());
     return ended(turn.ended);
   }

@@ -3,7 +3,7 @@ import { largestOccupants } from "../agent/largest";
 import type { Scope } from "../agent/scope";
 import { planClearing } from "../compaction/clearing";
 import { inputOf } from "../context/calibration";
-import { formatTokens } from "../context/text";
+import { exactTokens } from "../context/text";
 import { voidedBy } from "../journal/voided";
 import type { ContextReport } from "./view";
 
@@ -25,13 +25,13 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
   if (tokens > limit) {
     const text = t(
       "Past the model's limit by {0} tokens: nothing can be sent until the chat is compacted, or a larger model is chosen.",
-      formatTokens(tokens - limit),
+      exactTokens(tokens - limit),
     );
     advice.push({ level: "error", text, action: "compact" });
   } else if (tokens > window) {
     const text = t(
       "Past your window by {0} tokens. The model still takes it, but each step costs more. Compact, or raise the window with /autocompact.",
-      formatTokens(tokens - window),
+      exactTokens(tokens - window),
     );
     advice.push({ level: "warning", text, action: "compact" });
   }
@@ -40,7 +40,7 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
   if (frees > window * NOTABLE_SHARE)
     advice.push({
       level: "info",
-      text: t("Clearing old tool output frees about {0} tokens, with no model call.", formatTokens(frees)),
+      text: t("Clearing old tool output frees about {0} tokens, with no model call.", exactTokens(frees)),
       action: "clear-output",
     });
   if (categories.rules > window * NOTABLE_SHARE)
@@ -48,7 +48,7 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
       level: "warning",
       text: t(
         "Rules and skills take {0} tokens of every window. Shorten them, or scope them to paths.",
-        formatTokens(categories.rules),
+        exactTokens(categories.rules),
       ),
     });
   if (categories.mcp > window * NOTABLE_SHARE)
@@ -56,7 +56,7 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
       level: "warning",
       text: t(
         "MCP servers take {0} tokens. Turn off those that you do not need with /mcp.",
-        formatTokens(categories.mcp),
+        exactTokens(categories.mcp),
       ),
     });
   if (categories.notes >= gauge.scaled(gauge.budgets().notes) * 0.9)

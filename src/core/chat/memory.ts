@@ -8,7 +8,7 @@ import { carriedPart, inOrder, summaryPart } from "../compaction/handover-parts"
 import { pinOf, pinsOf, pinTokens, plainPinText } from "../compaction/pins";
 import { planAgain } from "../compaction/plan";
 import { loadWindow } from "../context/load-window";
-import { formatTokens, sum } from "../context/text";
+import { exactTokens, sum } from "../context/text";
 import { estimateTokens } from "../context/tokens";
 import { PlainError } from "../errors";
 import type { EntryOf } from "../journal/entries";
@@ -83,8 +83,8 @@ export class Memory {
       throw new PlainError(
         t(
           "Without this compaction the chat has {0} tokens, and only {1} fit. Edit or redo the summary instead.",
-          formatTokens(tokens),
-          formatTokens(room),
+          exactTokens(tokens),
+          exactTokens(room),
         ),
       );
     this.agent.reducer.compactor.cancel("quietly");
@@ -132,8 +132,8 @@ export class Memory {
       throw new PlainError(
         t(
           "Pins would take {0} tokens, and {1} fit. Unpin something first.",
-          formatTokens(gauge.scaled(tokens)),
-          formatTokens(gauge.scaled(room)),
+          exactTokens(gauge.scaled(tokens)),
+          exactTokens(gauge.scaled(room)),
         ),
       );
     state.append({ type: "pin", target: id, pinned });
@@ -184,7 +184,7 @@ export class Memory {
     const reworded = handover.summary !== before.summary;
     if (reworded && estimateTokens(handover.summary) > room)
       throw new PlainError(
-        t("The summary is too long: it may have about {0} tokens.", formatTokens(gauge.scaled(room))),
+        t("The summary is too long: it may have about {0} tokens.", exactTokens(gauge.scaled(room))),
       );
     const parts = inOrder([
       ...before.parts.filter(({ kind }) => kind !== "carried" && !(reworded && kind === "summary")),

@@ -1,9 +1,11 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
+import type { ChatState } from "../agent/chat-state";
 import { codeOf, messageOf, PlainError } from "../errors";
 import { refuseNewerFormat, storedFolder } from "../history/stored-chat";
 import { Journal } from "../journal/journal";
 import { lockChat } from "../journal/lock";
+import { notSaved } from "../journal/not-saved";
 
 export interface OpenJournal {
   journal: Journal;
@@ -29,9 +31,7 @@ export function openJournal(home: string, id: string): OpenJournal {
     opened = { journal: new Journal(folder, "write"), release };
   } catch (error) {
     release?.();
-    const readOnly = codeOf(error)
-      ? t("The chat could not be saved in {0}: {1}", folder, messageOf(error))
-      : messageOf(error);
+    const readOnly = messageOf(codeOf(error) ? notSaved(folder, error) : error);
     opened = { journal: new Journal(folder, "read"), readOnly };
   }
   try {
@@ -50,16 +50,22 @@ export function mendAfterCrash(agent: Agent): void {
   const { journal } = state;
   // Reading the last line finds out whether it was cut.
   journal.get(journal.lastId);
-  const { size } = journal.damaged;
-  const damage = t(
-    "Part of this chat is damaged (unreadable records: {0}). The rest is here, and nothing was deleted.",
-    size,
-  );
-  if (size > 0 && !journal.all("notice").some(({ text }) => text === damage)) state.notify("warning", damage);
+  reportDamage(state);
   agent.answerOpenCalls();
   const [summary] = journal.latest("summarising", "compaction");
   if (summary?.type === "summarising" && summary.state === "begun") {
     state.append({ type: "summarising", state: "ended" });
     state.notify("info", t("A compaction was interrupted. The chat is as it was."));
   }
+}
+
+/** A line is found to be damaged only when it is read, so this is called after reading too. */
+export function reportDamage(state: ChatState): void {
+  const { size } = state.journal.damaged;
+  if (size === 0) return;
+  const text = t(
+    "Part of this chat is damaged (unreadable records: {0}). The rest is here, and nothing was deleted.",
+    size,
+  );
+  if (!state.journal.all("notice").some((notice) => notice.text === text)) state.notify("warning", text);
 }

@@ -1,9 +1,10 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import type { Scope } from "../agent/scope";
-import { formatTokens } from "../context/text";
+import { exactTokens } from "../context/text";
 import { parseWindowSize } from "../context/window-size";
-import type { Limits, SlashCommand } from "./view";
+import { windowSourceLabel } from "./labels";
+import type { SlashCommand } from "./view";
 
 /** These need the front end: they open a panel, or another chat. */
 export const FRONT_END_COMMANDS = ["clear", "context", "rewind", "handoff", "model"] as const;
@@ -23,17 +24,6 @@ export const builtInCommands = (): SlashCommand[] => [
 export function parseCommand(text: string): { name: string; argument: string } | undefined {
   const [, name, argument = ""] = /^\/([\w:-]+)(?:\s+([\s\S]*))?$/.exec(text.trim()) ?? [];
   return name ? { name: name.toLowerCase(), argument } : undefined;
-}
-
-function sourceText(source: Limits["windowSource"]): string {
-  return {
-    default: t("the default"),
-    setting: t("the autocompact setting"),
-    "model-setting": t("the autocompactByModel setting"),
-    flag: t("the --autocompact flag"),
-    environment: t("the CARRYOVER_AUTOCOMPACT variable"),
-    limit: t("the model's limit"),
-  }[source];
 }
 
 export async function autocompactCommand({ scope, reducer }: Agent, argument: string): Promise<void> {
@@ -56,9 +46,10 @@ function windowText({ gauge }: Scope, saved: string): string {
   const { window, windowSource, start } = gauge.limits();
   const overridden = saved && (source === "flag" || source === "environment");
   return [
-    overridden && t("{0} was saved, but {1} wins over it.", saved, sourceText(source)),
-    t("The window is {0} tokens, set by {1}.", formatTokens(window), sourceText(windowSource)),
-    start === undefined ? t("Automatic compaction is off.") : t("Reduction starts at {0}.", formatTokens(start)),
+    overridden && t("{0} was saved, but is not in force.", saved),
+    windowSourceLabel(windowSource),
+    t("It holds {0} tokens.", exactTokens(window)),
+    start === undefined ? t("Automatic compaction is off.") : t("Reduction starts at {0}.", exactTokens(start)),
   ]
     .filter(Boolean)
     .join(" ");

@@ -14,7 +14,7 @@ export class Subagents {
     name: "agent",
     description:
       "Give a self-contained task to a subagent with a fresh context; only its report returns. Several can run at once.",
-    input: z.object({ task: z.string().check(z.regex(/\S/)) }),
+    input: z.object({ task: z.string().check(z.minLength(1)) }),
     parallel: true,
     target: ({ task }) => task,
     prepare: async ({ task }, context) => ({ access: { kind: "none" }, run: () => this.#run(task, context) }),
@@ -58,7 +58,7 @@ export class Subagents {
       state.listeners.add((entry) => "bill" in entry && recordSpend(parent, "agent", entry.bill));
       state.create();
       if (row?.kind === "tool") parent.live.show({ ...row, agent: name });
-      state.append({ type: "user", origin: "prompt", text: task });
+      state.append({ type: "user", origin: "prompt", text: task.trim() || "(no task given)" });
       const end = await agent.run();
       const blocks = state.window.items.findLast(is("assistant"))?.blocks ?? [];
       const report = blocks

@@ -3,7 +3,7 @@ import { ceilingOf } from "../agent/gauge";
 import { whatFills } from "../agent/largest";
 import type { Scope } from "../agent/scope";
 import { TurnError } from "../agent/turn-error";
-import { formatTokens } from "../context/text";
+import { exactTokens } from "../context/text";
 import { planClearing } from "./clearing";
 import { Compactor, type Outcome } from "./compactor";
 import { type Cause, draftCompaction } from "./draft";
@@ -12,6 +12,8 @@ import { ThrashWatch } from "./thrashing";
 
 /** A further try takes in what was added while the first summary was written. */
 const TRIES_TO_FIT = 3;
+/** A clearing rewrites the cache, so it has to free this share of the messages. */
+const LEAST_CLEARED_SHARE = 0.5;
 
 /** Decides, before each request, whether and how the context is reduced. */
 export class Reducer {
@@ -40,7 +42,11 @@ export class Reducer {
     this.resumeInFull = false;
     if (cold) this.#clear("cold", gauge.budgets().freeClearing, Infinity);
     const trigger = overflow ? "overflow" : "auto";
-    if (gauge.tokens() >= start && !this.compactor.pending && !this.#clear(trigger, gauge.budgets().clearing, start))
+    if (
+      gauge.tokens() >= start &&
+      !this.compactor.pending &&
+      !this.#clear(trigger, state.window.tokens * LEAST_CLEARED_SHARE, start)
+    )
       this.#summarise(trigger);
     if (this.#excess() > 0) await this.#forceRoom(trigger, signal, overflow);
   }
@@ -136,7 +142,7 @@ export class Reducer {
 
   #tooLong(cause: string): TurnError {
     const { gauge } = this.scope;
-    const sizes = [gauge.tokens(), ceilingOf(gauge.limits())].map(formatTokens);
+    const sizes = [gauge.tokens(), ceilingOf(gauge.limits())].map(exactTokens);
     const message = t(
       "The prompt is too long, and {0}. It has {1} tokens where {2} fit. {3}",
       cause,

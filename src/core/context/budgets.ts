@@ -10,9 +10,7 @@ export function budgetsFor(window: number) {
     prompt: share(0.5),
     /** The latest steps, which a reduction leaves as they are. */
     tail: share(0.08, 24_000),
-    /** A clearing rewrites the cache, so it has to be large. */
-    clearing: share(0.4),
-    /** Unless the cache is cold, or the alternative is to wait. */
+    /** The least that a clearing must free when the cache is cold, or the alternative is to wait. */
     freeClearing: share(0.1),
     /** All that is carried into a new window, rules aside. */
     carried: share(0.25),

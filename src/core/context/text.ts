@@ -10,7 +10,7 @@ export function excerpt(text: string, tokens = 30): string {
   return head.length < line.length ? `${head}…` : head;
 }
 
-export const formatTokens = (tokens: number): string => Math.round(tokens).toLocaleString("en-US");
+export const exactTokens = (tokens: number): string => Math.round(tokens).toLocaleString("en-US");
 
 export function sum<Value>(values: Iterable<Value>, size: (value: Value) => number): number {
   let total = 0;

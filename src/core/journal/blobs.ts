@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { replaceFile } from "../workspace/replace-file";
 import type { BlobRef } from "./entries";
+import { notSaved } from "./not-saved";
 
 export const blobRefOf = (content: string | Buffer): BlobRef => createHash("sha256").update(content).digest("hex");
 
@@ -10,11 +11,15 @@ export const blobRefOf = (content: string | Buffer): BlobRef => createHash("sha2
 export class Blobs {
   constructor(readonly folder: string) {}
 
-  async put(content: string | Buffer): Promise<BlobRef> {
+  put(content: string | Buffer): BlobRef {
     const ref = blobRefOf(content);
     if (this.has(ref)) return ref;
-    mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    await writeFileAtomic(this.pathOf(ref), content, { mode: 0o600 });
+    try {
+      mkdirSync(this.folder, { recursive: true, mode: 0o700 });
+      replaceFile(this.pathOf(ref), content, 0o600);
+    } catch (error) {
+      throw notSaved(this.folder, error);
+    }
     return ref;
   }
 

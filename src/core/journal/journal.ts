@@ -2,9 +2,9 @@ import { closeSync, fdatasync, fstatSync, ftruncateSync, mkdirSync, openSync, re
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { t } from "@vscode/l10n";
-import { messageOf, PlainError } from "../errors";
 import { Blobs } from "./blobs";
 import type { Entry, EntryBody, EntryOf } from "./entries";
+import { notSaved } from "./not-saved";
 
 export const JOURNAL_FILE = "journal.jsonl";
 
@@ -62,7 +62,7 @@ export class Journal {
     try {
       this.#write(bytes);
     } catch (error) {
-      throw new PlainError(t("The chat could not be saved in {0}: {1}", this.folder, messageOf(error)));
+      throw notSaved(this.folder, error);
     }
     const offset = this.#size + separator.length;
     this.#size += bytes.length;

@@ -15,14 +15,14 @@ import { dirname, join } from "node:path";
  * Writes all of `bytes` or nothing, keeping the file's mode and owner. write-file-atomic is not used because it
  * ignores a short write, and so swaps in a cut-off file when the disk fills.
  */
-export function replaceFile(path: string, bytes: Uint8Array): void {
+export function replaceFile(path: string, bytes: Uint8Array | string, newMode?: number): void {
   const old = statSync(path, { throwIfNoEntry: false });
   // A rename would succeed on a read-only file.
   if (old) accessSync(path, constants.W_OK);
   else mkdirSync(dirname(path), { recursive: true });
   const draft = join(dirname(path), `.carryover-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
   try {
-    writeFileSync(draft, bytes, { flag: "wx", mode: old?.mode, flush: true });
+    writeFileSync(draft, bytes, { flag: "wx", mode: old?.mode ?? newMode, flush: true });
     if (old) {
       keepOwner(draft, old);
       chmodSync(draft, old.mode);
