@@ -31,7 +31,7 @@ const PARTS: Record<string, (options: Options) => Promise<PartResult>> = {
   search: async () => ({ measures: await (await import("./search")).measureSearch() }),
   recall: async () => ({ measures: await (await import("./recall")).measureRecall() }),
   notes: async () => ({ measures: await (await import("./notes")).measureNotes() }),
-  editor: async () => ({ measures: await (await import("./editor")).measureEditor() }),
+  activation: async () => ({ measures: await (await import("./editor-activation")).measureActivation() }),
 };
 /** `window` plays every agent a second time, so it runs only when named. */
 const DEFAULT_PARTS = Object.keys(PARTS).filter((part) => part !== "window");
