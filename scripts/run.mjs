@@ -12,6 +12,7 @@ const TASKS = {
   start: "scripts/start.ts",
   test: "scripts/test.ts",
   package: "scripts/package.ts",
+  prepare: "scripts/prepare.ts",
   bench: "bench/main.ts",
   stress: "test/stress/main.ts",
   llama: "scripts/test-llama.ts",
@@ -35,11 +36,9 @@ if (!entry) {
 }
 if (!installed()) {
   console.log("Installing npm packages");
-  const { status } = spawnSync("npm ci --include=dev --no-audit --no-fund", {
-    cwd: ROOT,
-    stdio: "inherit",
-    shell: true,
-  });
+  // When npm installs us globally from git, it passes --global down and so installs nothing here.
+  const command = "npm ci --include=dev --global=false --ignore-scripts --no-audit --no-fund";
+  const { status } = spawnSync(command, { cwd: ROOT, stdio: "inherit", shell: true });
   if (status !== 0) process.exit(status ?? 1);
 }
 

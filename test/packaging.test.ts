@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import manifest from "../package.json";
 import { packageCarryover } from "../scripts/vsix";
+import { openProject, signal } from "./project/open-project";
 import { EVERYTHING, mcpJson } from "./project/reference-server";
 import { call, say, startFakeApi } from "./support/fake-api";
 import { tempFolder } from "./support/folder";
@@ -23,7 +24,7 @@ test("the .vsix holds what the manifest names, and no source, test, demo or comm
   expect(statSync(vsix).size).toBeLessThan(3 * 2 ** 20);
 }, 180_000);
 
-test("the packed command line edits and searches with nothing but its declared dependencies", async () => {
+test("the packed command line searches, edits and calls MCP with nothing but its declared dependencies", async () => {
   const [checkout, installed] = [tempFolder(), tempFolder()];
   for (const name of readdirSync("."))
     if (!LOCAL.includes(name)) cpSync(name, join(checkout, name), { recursive: true });
@@ -43,6 +44,7 @@ test("the packed command line edits and searches with nothing but its declared d
       call("search", { pattern: "colour" }),
       call("edit_file", { path: "a.txt", old_text: "colour", new_text: "color" }),
       call("notes", { action: "add", section: "decisions", text: "Spell it color." }),
+      call("mcp", { server: "demo", tool: "get-sum", input: { a: 2, b: 3 } }),
       say("Respelled."),
     ],
   });
@@ -55,24 +57,25 @@ test("the packed command line edits and searches with nothing but its declared d
     ".claude/rules/text.md": "---\npaths: '*.txt'\n---\nKeep lines short.",
     ".mcp.json": mcpJson({ demo: EVERYTHING }),
   });
+  // A headless run has nobody to ask, so the server is approved beforehand.
+  const { project, home } = openProject({}, { root: cwd });
+  await project.mcpCatalogue(signal);
   const env = {
     PATH: process.env.PATH,
-    CARRYOVER_HOME: tempFolder(),
+    CARRYOVER_HOME: home,
     ANTHROPIC_API_KEY: "dummy",
     ANTHROPIC_BASE_URL: api.url,
   };
   const program = join(installed, "package", manifest.bin.carryover);
-  const run = await execa(process.execPath, [program, "-p", "Respell it", "--permission-mode", "edits"], {
+  const run = await execa(process.execPath, [program, "-p", "Respell it", "--permission-mode", "auto"], {
     cwd,
     env,
     extendEnv: false,
     stdin: "ignore",
-    all: true,
   });
 
   expect(run.stdout).toContain("Respelled.");
-  expect(run.all).toContain("The programs in .mcp.json do not run");
-  expect(api.requests.at(-1)?.text).toMatch(/Spell like Webster.*a colour.*Keep lines short/s);
+  expect(api.requests.at(-1)?.text).toMatch(/Spell like Webster.*a colour.*Keep lines short.*sum of 2 and 3 is 5/s);
   expect(readFileSync(join(cwd, "a.txt"), "utf8")).toBe("a color\n");
   expect(existsSync(join(cwd, "NOTES.md"))).toBe(true);
 }, 180_000);
