@@ -141,7 +141,8 @@ describe("the settings file", () => {
       '{"hooks": [{"type": "prompt", "prompt": "b"},',
       '{"type": "command"},',
       '{"type": "command", "command": "echo good"}]}],',
-      '"PreToolUse": [{"hooks": []}]}}',
+      '"PreToolUse": [{"hooks": []}],',
+      '"PreCompact": [{"matcher": "compact", "hooks": []}]}}',
     ];
     const { project, warnings } = openProject({ [SETTINGS]: lines.join("\n") });
     expect(await project.sessionStart("startup", signal)).toBe("good");
@@ -150,6 +151,7 @@ describe("the settings file", () => {
       `${SETTINGS}:3: hooks.SessionStart.1.hooks.0.type must be one of: command.`,
       `${SETTINGS}:4: hooks.SessionStart.1.hooks.1.command must be a JSON string.`,
       `${SETTINGS}:6: PreToolUse hooks do not run. Carryover runs PreCompact, PostCompact, SessionStart.`,
+      `${SETTINGS}:7: matcher must be one of: manual, auto.`,
     ]);
   });
 });

@@ -63,5 +63,6 @@ export function hooksJson(...hooks: { event: string; matcher?: string; command: 
 export const SAVED_AS: [string, (text: string) => string][] = [
   ["clean", (text) => text],
   ["with a BOM and CRLF", (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`],
+  ["with CR alone", (text) => text.replaceAll("\n", "\r")],
   ["after blank lines and with trailing spaces", (text) => `\n\n${text.replaceAll("\n", "  \n")}`],
 ];

@@ -4,8 +4,14 @@ import * as z from "zod/mini";
 import { type JsonConfig, parseJsonConfig } from "./json-config";
 import type { Complain } from "./project-files";
 
-const EVENTS = ["PreCompact", "PostCompact", "SessionStart"] as const;
-export type HookEvent = (typeof EVENTS)[number];
+/** What each event's matcher is tried against. */
+const SUBJECTS = {
+  PreCompact: ["manual", "auto"],
+  PostCompact: ["manual", "auto"],
+  SessionStart: ["startup", "resume", "clear", "compact"],
+};
+export type HookEvent = keyof typeof SUBJECTS;
+const EVENTS = Object.keys(SUBJECTS) as HookEvent[];
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const LONGEST_TIMEOUT_SECONDS = 3600;
@@ -13,7 +19,7 @@ const LONGEST_TIMEOUT_SECONDS = 3600;
 const Group = z.object({ matcher: z.nullish(z.string()), hooks: z.array(z.unknown()) });
 const Handler = z.object({
   type: z._default(z.enum(["command"]), "command"),
-  command: z.string(),
+  command: z.string().check(z.minLength(1)),
   args: z.optional(z.array(z.string())),
   timeout: z._default(z.coerce.number().check(z.positive()), DEFAULT_TIMEOUT_SECONDS),
 });
@@ -51,6 +57,10 @@ function hooksOfGroup(config: JsonConfig, path: JSONPath, event: HookEvent): Hoo
     matcher = new RegExp(written === "*" ? "" : written.replace(/ *[,|] */g, "|"), "i");
   } catch {
     config.complain([...path, "matcher"], t("The matcher {0} is not a valid regular expression.", written));
+    return [];
+  }
+  if (!SUBJECTS[event].some((subject) => matcher.test(subject))) {
+    config.complain([...path, "matcher"], t("{0} must be one of: {1}.", "matcher", SUBJECTS[event].join(", ")));
     return [];
   }
   return group.hooks.flatMap((_, index) => {

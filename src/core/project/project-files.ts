@@ -2,7 +2,7 @@ import { type BigIntStats, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
 import { messageOf } from "../errors";
-import { decode, withLf } from "../workspace/text-file";
+import { decode } from "../workspace/text-file";
 import type { Workspace } from "../workspace/workspace";
 
 const MOST_BYTES = 1024 * 1024;
@@ -105,7 +105,7 @@ export class ProjectFiles {
       const label = this.workspace.label(path);
       try {
         if (stats.size > MOST_BYTES) throw new Error(t("{0} is larger than 1 MB.", label));
-        return { path, label, text: withLf(decode(readFileSync(path), label)) };
+        return { path, label, text: decode(readFileSync(path), label).replace(/\r\n?/g, "\n") };
       } catch (error) {
         this.warn(t("{0} It was left out.", messageOf(error)));
         return undefined;
