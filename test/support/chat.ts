@@ -85,12 +85,7 @@ export class TestChat {
 
   /** The whole transcript, or its rows of one kind. */
   rows<Kind extends Row["kind"]>(kind?: Kind): Extract<Row, { kind: Kind }>[] {
-    const rows: Row[] = [];
-    for (let page = this.chat.rows(); ; page = this.chat.rows(page.earlier)) {
-      rows.unshift(...page.rows);
-      if (page.earlier === undefined) break;
-    }
-    return rows.filter((row): row is Extract<Row, { kind: Kind }> => !kind || row.kind === kind);
+    return allRows(this.chat).filter((row): row is Extract<Row, { kind: Kind }> => !kind || row.kind === kind);
   }
 
   get card(): CardRow {
@@ -112,21 +107,32 @@ export class TestChat {
   }
 }
 
+export const testHost = (
+  root: string,
+  settings: Settings,
+  rest: Pick<Host, "home" | "models"> & Partial<Host>,
+): Host => ({
+  workspace: new Workspace({ roots: [root], ripgrep: async () => rgPath, ignore: () => settings.ignore }),
+  settings: () => settings,
+  saveSetting: async (key, value) => void Object.assign(settings, { [key]: value }),
+  trusted: () => true,
+  ...rest,
+});
+
+export function allRows(chat: Chat): Row[] {
+  const rows: Row[] = [];
+  for (let page = chat.rows(); ; page = chat.rows(page.earlier)) {
+    rows.unshift(...page.rows);
+    if (page.earlier === undefined) return rows;
+  }
+}
+
 export async function startChat(options: ChatOptions = {}): Promise<TestChat> {
-  const [root, home] = [tempFolder(options.files), tempFolder()];
   const clock = new TestClock();
   const api = await startFakeApi({ now: () => clock.now(), ...options.api });
   const settings: Settings = { ...DEFAULT_SETTINGS, permissionMode: "auto", ...options.settings };
-  const host: Host = {
-    home,
-    clock,
-    workspace: new Workspace({ roots: [root], ripgrep: async () => rgPath, ignore: () => settings.ignore }),
-    models: anthropicModels({ apiKey: "dummy", baseUrl: api.url }),
-    settings: () => settings,
-    saveSetting: async (key, value) => void Object.assign(settings, { [key]: value }),
-    trusted: () => true,
-    ...options.host,
-  };
+  const models = anthropicModels({ apiKey: "dummy", baseUrl: api.url });
+  const host = testHost(tempFolder(options.files), settings, { home: tempFolder(), clock, models, ...options.host });
   const test = new TestChat(Chat.create(host), api, host, settings, clock);
   onTestFinished(async () => {
     await test.chat.close();

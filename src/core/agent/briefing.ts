@@ -74,9 +74,7 @@ export class Briefing {
   async afterStep(results: ResultEntry[]): Promise<void> {
     for (const { facts } of results) {
       const path = facts?.read ?? facts?.changed;
-      const rules =
-        path &&
-        (await this.scope.project.scopedRules(path, new Set([...this.#told("rules"), ...this.#told("scoped-rules")])));
+      const rules = path && (await this.scope.project.scopedRules(path, this.#loadedRules()));
       if (rules) this.tell("scoped-rules", rules.text, { names: rules.names });
     }
     this.#unnoted = results.some((result) => result.tool === this.scope.notes.tool.name) ? 0 : this.#unnoted + 1;
@@ -96,6 +94,13 @@ export class Briefing {
     this.tell("reminder", beforeReduction ? `The context will be reduced soon. ${NOTE_NOW}` : NOTE_NOW);
     this.#remindedOfReduction ||= beforeReduction;
     this.#unnoted = 0;
+  }
+
+  #loadedRules(): Set<string> {
+    const carried = this.scope.state.window.compactions.flatMap(({ entry }) =>
+      entry.parts.flatMap(({ names }) => names ?? []),
+    );
+    return new Set([...carried, ...this.#told("rules"), ...this.#told("scoped-rules")]);
   }
 
   /** The names that the window's messages from `source` hold. */

@@ -58,7 +58,7 @@ export function largestOccupants({ state, gauge }: Scope, count: number): Occupa
     .slice(0, count)
     .map(({ item, category, tokens, part }) => ({
       id: item.entry.id,
-      label: part ? partLabel(part.kind) : labelOf(item),
+      label: part ? excerpt(part.names?.join(", ") || partLabel(part.kind)) : labelOf(item),
       category,
       tokens: gauge.scaled(tokens),
     }));

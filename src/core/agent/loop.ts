@@ -37,7 +37,6 @@ export async function runLoop(parts: LoopParts, signal: AbortSignal): Promise<vo
   for (;;) {
     signal.throwIfAborted();
     valves.check();
-    if (!gauge.described) await gauge.describe(scope.settings().model);
     await briefing.tellNews();
     deliverQueue(state, valves.steps > 0 && !endsInReply(scope) ? "steer" : "prompt");
     if (endsInReply(scope)) briefing.tell("reminder", GO_ON);

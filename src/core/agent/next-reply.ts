@@ -27,14 +27,13 @@ interface Parts {
 export async function nextReply(parts: Parts, signal: AbortSignal, firstContact: boolean): Promise<Streamed> {
   const { scope, reducer, briefing } = parts;
   const { state, gauge } = scope;
-  if (state.window.items.findLast(is("assistant"))?.entry.model !== gauge.model.id) shedThinking(scope);
   const images = state.window.items.flatMap(imagesOf);
   if (images.length > MOST_IMAGES.count || sum(images, ({ bytes }) => bytes) > MOST_IMAGES.bytes) shedImages(scope);
 
   let overflow: ModelError | undefined;
   for (let recoveries = 0; ; recoveries++) {
     reducer.compactor.setInStep(false);
-    await reducer.makeRoom(signal, overflow);
+    await makeRoomForModel(parts, signal, overflow);
     briefing.tellMode();
     reducer.compactor.setInStep(true);
     const [model, estimate] = [gauge.model, gauge.estimate()];
@@ -49,6 +48,17 @@ export async function nextReply(parts: Parts, signal: AbortSignal, firstContact:
       learnFromOverflow(scope, error, { model, estimate });
       overflow = error;
     }
+  }
+}
+
+/** The user may switch models at any moment, also while room is being made. */
+async function makeRoomForModel({ scope, reducer }: Parts, signal: AbortSignal, overflow?: ModelError): Promise<void> {
+  const { state, gauge, settings } = scope;
+  for (let model = ""; model !== settings().model; ) {
+    model = settings().model;
+    if (!gauge.described) await gauge.describe(model);
+    if (state.window.items.findLast(is("assistant"))?.entry.model !== model) shedThinking(scope);
+    await reducer.makeRoom(signal, overflow);
   }
 }
 

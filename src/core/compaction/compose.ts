@@ -104,5 +104,9 @@ async function projectParts({ project }: Scope, { preview }: Material, signal: A
     project.skillCatalogue(),
     preview ? "" : project.mcpCatalogue(signal),
   ]);
-  return [...marked("rules", [rules.text, skills].filter(Boolean).join("\n\n")), ...marked("catalogue", mcp)];
+  const rulesParts = marked("rules", [rules.text, skills].filter(Boolean).join("\n\n")).map((part) => ({
+    ...part,
+    names: rules.names,
+  }));
+  return [...rulesParts, ...marked("catalogue", mcp)];
 }

@@ -159,6 +159,8 @@ export type PartKind =
 export interface Part {
   kind: PartKind;
   text: string;
+  /** The rules files that it holds. */
+  names?: string[];
 }
 
 /** What a card says about a compaction besides its summary. */

@@ -1,0 +1,80 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { Row } from "../../src/core/chat/view";
+import { withJournal } from "../../src/core/history/stored-chat";
+import { recallTool } from "../../src/core/recall/recall-tool";
+import { allRows } from "../support/chat";
+import { tempFolder } from "../support/folder";
+import { prose } from "../support/work";
+import { type Sequence, sequence } from "./invariant/operations";
+import { Player } from "./invariant/player";
+
+const SEQUENCES = Number(process.env.CARRYOVER_SEQUENCES ?? 150);
+const SEED = Number(process.env.CARRYOVER_SEED ?? 1);
+
+/** Text that shows the row to be in a request. */
+function witnessOf(row: Row): string | undefined {
+  if (row.kind === "user" || row.kind === "assistant") return /\w+_mark/.exec(row.text)?.[0];
+  return row.kind === "tool" ? row.output.slice(0, 25).split(/["\n]/)[0] : undefined;
+}
+
+async function recalled({ folder, host }: Player, id: number): Promise<string> {
+  return withJournal(folder, "read", async (journal) => {
+    const context = {
+      callId: "",
+      workspace: host.workspace,
+      signal: new AbortController().signal,
+      budgetTokens: 100,
+      progress() {},
+    };
+    return (await (await recallTool(journal).prepare({ id }, context)).run()).text;
+  });
+}
+
+async function checkNothingIsLost(player: Player): Promise<void> {
+  const [rows, request] = [allRows(player.chat), await player.chat.memory.nextRequest()];
+  const cards = rows.filter((row) => row.kind === "card").filter(({ state }) => state === "in-force");
+  for (const row of rows) {
+    const [witness, id = 0] = [witnessOf(row), row.id];
+    if (!witness || request.includes(witness)) continue;
+    const summarised = cards.some(({ covers }) => covers.from <= id && id <= covers.through);
+    expect(summarised || request.includes(`recall id ${id}]`), `entry ${id} is behind a summary or a stub`).toBe(true);
+    expect(await recalled(player, id)).toContain(witness);
+    expect(player.chat.status().pins.map((pin) => pin.id)).not.toContain(id);
+    if (row.kind === "user") expect(cards.flatMap(({ report }) => report.dropped).join()).toContain(witness);
+  }
+  const said = [...rows.filter((row) => row.kind === "user"), ...player.chat.status().queue].map(
+    ({ text }) => text.split("\n")[0],
+  );
+  for (const prompt of player.prompts) expect(said.filter((text) => text === prompt)).toEqual([prompt]);
+}
+
+async function holds(root: string, home: string, { operations, summaries }: Sequence): Promise<void> {
+  const player = new Player(root, home, [...summaries]);
+  try {
+    for (const operation of operations) await player.play(operation);
+    await player.finish();
+    await player.play({ do: "turn", prompt: "typed", steps: [], hold: false });
+    await player.finish();
+    expect([...player.models.refusals, ...player.failures]).toEqual([]);
+    await checkNothingIsLost(player);
+    const before = await player.chat.memory.nextRequest();
+    await player.reload();
+    expect(await player.chat.memory.nextRequest()).toBe(before);
+  } finally {
+    await player.chat.close();
+    for (const path of [player.folder, join(root, "NOTES.md"), join(root, "out.txt")])
+      if (existsSync(path)) rmSync(path, { recursive: true });
+  }
+}
+
+test("after any operations, every request was valid, and every entry is in the window or can be recalled", async () => {
+  const root = tempFolder({ "small.txt": "A small file.", "large.txt": prose("large", 600), "AGENTS.md": "Use pnpm." });
+  const home = tempFolder();
+  await fc.assert(
+    fc.asyncProperty(sequence, (played) => holds(root, home, played)),
+    { numRuns: SEQUENCES, seed: SEED },
+  );
+});
