@@ -35,16 +35,6 @@ describe("the transcript", () => {
     expect(rows).toMatchObject([{ key: "7", slot: "live", text: "done" }, { key: "c" }]);
   });
 
-  it("keeps slots apart when a live key is used again", () => {
-    const step = (key: string): ChatEvent[] => [
-      { type: "row", row: reply("live") },
-      { type: "row", row: reply(key), replaces: "live" },
-    ];
-    const { rows } = played([], ...step("1"), ...step("2"), ...step("3"));
-    expect(rows.map(({ key }) => key)).toEqual(["1", "2", "3"]);
-    expect(new Set(rows.map(({ slot }) => slot)).size).toBe(3);
-  });
-
   it("removes a row, and ignores text that comes for it afterwards", () => {
     const { rows } = played(
       [reply("1"), reply("live")],

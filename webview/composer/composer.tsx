@@ -45,9 +45,10 @@ export function Composer() {
     if (requests > 0 || document.hasFocus()) box.current?.focus();
   }, [requests]);
   useEffect(() => {
-    // VS Code gives the focus to the page, not to anything in it.
-    const onFocus = () =>
-      document.activeElement === document.body && !document.querySelector(":hover") && focusComposer();
+    // VS Code gives the focus to the page, not to anything in it. A control that is taking it has it a moment later.
+    const unclaimed = () =>
+      document.hasFocus() && document.activeElement === document.body && !document.querySelector(":active");
+    const onFocus = () => setTimeout(() => unclaimed() && box.current?.focus());
     window.addEventListener("focus", onFocus);
     return () => window.removeEventListener("focus", onFocus);
   }, []);

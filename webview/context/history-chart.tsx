@@ -45,7 +45,7 @@ export function HistoryChart({ history, usage }: { history: ContextReport["histo
         <span>
           <span class="point clearing" /> {t("Clearings: {0}", count("clearing"))}
         </span>
-        <span>{t("Step {0}", steps)}</span>
+        <span class="last-step">{t("Step {0}", steps)}</span>
       </div>
     </>
   );

@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { formatCost, formatTokens } from "../../src/core/chat/labels";
 import type { CompactionPreview } from "../../src/core/chat/view";
@@ -62,7 +63,7 @@ function Preview({ tokensBefore, tokensAfter, cost, stays, goes }: CompactionPre
       <div class="part">
         <div class="comparison">
           {sizes.map(({ name, tokens, figure, share }) => (
-            <div key={name}>
+            <Fragment key={name}>
               <span>{name}</span>
               <span class="track">
                 <span
@@ -71,7 +72,7 @@ function Preview({ tokensBefore, tokensAfter, cost, stays, goes }: CompactionPre
                 />
               </span>
               <strong>{figure}</strong>
-            </div>
+            </Fragment>
           ))}
         </div>
         <p class="hint">{t("Expected cost: {0}. You can edit the summary or undo it afterwards.", formatCost(cost))}</p>

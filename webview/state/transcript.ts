@@ -71,10 +71,7 @@ function place({ rows }: Transcript, row: Row, replaces?: string): Slotted[] {
   const replaced = replaces === undefined ? -1 : indexOf(rows, replaces);
   const at = replaced >= 0 ? replaced : indexOf(rows, row.key);
   const old = rows[at];
-  if (old) return rows.with(at, { ...row, slot: old.slot });
-  // A live row's key may be used again after its slot has gone to the finished row.
-  const taken = rows.some(({ slot }) => slot === row.key);
-  return [...rows, { ...row, slot: taken ? `${rows.at(-1)?.key}+${row.key}` : row.key }];
+  return old ? rows.with(at, { ...row, slot: old.slot }) : [...rows, slotted(row)];
 }
 
 function extended(row: Slotted, { field, text }: Extract<ChatEvent, { type: "append" }>): Slotted {

@@ -47,6 +47,8 @@ export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: 
   const fold = useFold(`${row.slot} output`);
   const [icon, verb] = looksOf(row.tool);
   const { id, path, output, target } = row;
+  // The notes tool changes a file too, but its target is the note.
+  const link = row.tool.endsWith("_file") ? path : undefined;
   const [running, trouble] = [row.state === "running", troubleOf(row)];
   return (
     <>
@@ -54,11 +56,11 @@ export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: 
         <FoldButton fold={fold} title={target}>
           {running ? <Spinner /> : <Icon name={icon} />}
           <span class="verb">{verb}</span>
-          {path ? <span class="unseen">{target}</span> : <span class="clip target">{target}</span>}
+          {link ? <span class="unseen">{target}</span> : <span class="clip target">{target}</span>}
         </FoldButton>
-        {path && (
+        {link && (
           <span class="clip path">
-            <PathLink path={path}>
+            <PathLink path={link}>
               <bdi>{target}</bdi>
             </PathLink>
           </span>
