@@ -58,7 +58,7 @@ test("an open file is saved without formatters, with its BOM and line endings, a
   await expect(editor.tab("spaced.txt")).not.toHaveClass(/dirty/);
 
   await editor.openFile("greet.txt");
-  await rig.turn("Edit it behind another tab", edit("spaced.txt", "new", "newer"), say("Edited again."));
+  await rig.turn("Edit it behind another tab", edit("spaced.txt", "new\n", "newer\n"), say("Edited again."));
   expect(await editor.read("spaced.txt")).toBe("\uFEFFkeep   \r\nnewer\r\nno newline");
   await editor.openFile("spaced.txt");
   await expect(editor.lines()).toContainText("newer");

@@ -79,15 +79,16 @@ test("Esc twice restores code and conversation, and asks before it overwrites th
 });
 
 test("restoring code only keeps the conversation", async () => {
+  await rig.turn("Count to three", setCount("one", "three"), say("Three."));
   await rig.editor.palette("Carryover: Rewind");
-  await rig.editor.quickRow("Count to one").click();
+  await rig.editor.quickRow("Count to three").click();
   await rig.editor.quickRow("Restore code only").click();
-  await expect.poll(() => rig.editor.read("count.txt")).toBe("zero\n");
-  await expect(rig.transcript).toContainText("One.");
+  await expect.poll(() => rig.editor.read("count.txt")).toBe("one\n");
+  await expect(rig.transcript).toContainText("Three.");
 });
 
 test("/handoff starts a clean chat from a prompt that can be edited first", async () => {
-  const draft = "Go on counting in count.txt, which is back at zero.";
+  const draft = "Go on counting in count.txt, which is back at one.";
   rig.api.options.reply = ({ kind }) => say(kind === "summary" ? `<summary>${draft}</summary>` : draft);
   await rig.send("/handoff");
   await expect(rig.box).toHaveValue(draft);

@@ -1,4 +1,5 @@
 import { expect, type Frame, type Locator, test } from "@playwright/test";
+import type { ToWebview } from "../../../src/protocol";
 import { type FakeApi, type FakeApiOptions, type FakeRequest, startFakeApi } from "../../support/fake-api";
 import { type Editor, type EditorOptions, startEditor } from "./editor";
 
@@ -49,10 +50,20 @@ export class Rig {
 
   /** Sends a prompt that the model answers with `replies`, and waits for the end of the turn. */
   async turn(text: string, ...replies: FakeApi["steps"]): Promise<void> {
-    const sent = this.api.requests.length;
+    // A short turn can be over before Stop ever shows, so this listens to what the host tells the page.
+    const turn = await this.chat.evaluateHandle(() => {
+      const seen = { prompt: false, end: false };
+      window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
+        for (const event of data.type === "events" ? data.events : []) {
+          seen.prompt ||= event.type === "row" && event.row.kind === "user";
+          seen.end ||= seen.prompt && event.type === "status" && event.status.activity === "idle";
+        }
+      });
+      return seen;
+    });
     this.api.steps.push(...replies);
     await this.send(text);
-    await expect.poll(() => this.api.requests.length > sent && this.api.steps.length === 0).toBe(true);
+    await expect.poll(() => turn.jsonValue()).toEqual({ prompt: true, end: true });
     await this.idle();
   }
 
