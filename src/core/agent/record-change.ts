@@ -7,7 +7,7 @@ export interface FileChange {
 }
 
 /** Keeps both versions of a file, so that the change can be shown and taken back. */
-export function recordChange(state: ChatState, { path, before, after }: FileChange): void {
+function recordChange(state: ChatState, { path, before, after }: FileChange): void {
   const keep = (text?: string) => (text === undefined ? undefined : state.journal.blobs.put(text));
   state.append({ type: "change", path, before: keep(before), after: keep(after) });
 }

@@ -106,7 +106,7 @@ function tailStart(items: Item[], latest: number, tokens: number): number {
 }
 
 /** About how much of `covered` would not come back as rules, pins or the user's own words. */
-export function freeable({ covered }: Plan, window: Window, budgets: Budgets): number {
+function freeable({ covered }: Plan, window: Window, budgets: Budgets): number {
   const fresh = covered.filter(
     (item) => !isOpening(item) && !is("compaction")(item) && !window.pins.has(item.entry.id),
   );

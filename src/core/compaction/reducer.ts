@@ -67,8 +67,21 @@ export class Reducer {
     const clearing = planClearing(this.scope, trigger);
     if (!clearing || clearing.frees < least || clearing.entry.tokensAfter >= below) return false;
     this.scope.state.append(clearing.entry);
-    this.scope.gauge.holdUntil = 0;
+    this.#liftHold();
     return true;
+  }
+
+  /** Call after a reduction. The pause for thrashing outlasts one that leaves no room, so that it is announced once. */
+  #liftHold(): void {
+    const { gauge } = this.scope;
+    const paused = gauge.holdUntil === Infinity;
+    gauge.holdUntil = 0;
+    if (paused && !this.#hasRoom()) gauge.holdUntil = Infinity;
+  }
+
+  #hasRoom(): boolean {
+    const { gauge } = this.scope;
+    return gauge.tokens() < (gauge.limits().start ?? Infinity);
   }
 
   #summarise(trigger: "auto" | "overflow"): void {
@@ -118,7 +131,7 @@ export class Reducer {
       signal.throwIfAborted();
       if (!entry || entry.tokensAfter > ceilingOf(this.scope.gauge.limits())) continue;
       state.append(entry);
-      this.scope.gauge.holdUntil = 0;
+      this.#liftHold();
       return this.compactor.announce(entry);
     }
     throw this.#tooLong(t("automatic compaction failed: {0}", failure));
@@ -156,9 +169,9 @@ export class Reducer {
     const { state, gauge } = this.scope;
     const automatic = trigger === "auto" || trigger === "overflow";
     if (outcome.kind === "applied") {
-      [this.#failure, gauge.holdUntil] = [undefined, 0];
-      const leftRoom = outcome.entry.tokensAfter < (gauge.limits().start ?? Infinity);
-      this.#thrash.noteSummary(leftRoom);
+      this.#failure = undefined;
+      this.#liftHold();
+      this.#thrash.noteSummary(this.#hasRoom());
       return;
     }
     if (automatic) gauge.holdUntil = Math.max(gauge.holdUntil, state.window.tokens + gauge.budgets().holdOff);

@@ -8,12 +8,14 @@ import { lineCounter } from "../../core/notes/lines";
 import type { NotesFile } from "../../core/notes/notes-file";
 import type { Outline } from "../../core/notes/outline";
 import { HEADINGS, SECTION_KINDS } from "../../core/notes/section-names";
+import { asPlainText } from "../plain-text";
 import { uriOf } from "../workspace/open-documents";
 import { archive, showProblem } from "./archiving";
 import type { NotesTree } from "./notes-tree";
 import { askAndWrite, type Placing, pickFolder, pickSection } from "./pickers";
 import type { NotesCommand } from "./register";
-import { findNote, findSection, type NoteRow, type Row } from "./rows";
+import { findNote, findSection, type NoteRow, type Row, titleOf } from "./rows";
+import { plain } from "./tree-item";
 
 const change = (row: NoteRow, edits: (outline: Outline, note: Block) => Edit[]) =>
   row.file.update((outline) => applyEdits(outline.text, edits(outline, findNote(outline, row))));
@@ -49,7 +51,8 @@ const OTHERS: Record<
 > = {
   showMore: async (tree, row) => row?.type === "more" && tree.showMore(row.list),
   async add(tree, row) {
-    if (row?.type === "section") return add(row.file, (outline) => ({ section: findSection(outline, row) }));
+    if (row?.type === "section")
+      return add(row.file, (outline) => ({ section: findSection(outline, row) }), titleOf(row.section));
     const folder = await pickFolder(tree, row);
     const place = folder && (await pickSection(tree, folder));
     if (place) await add(folder.file, place);
@@ -76,12 +79,11 @@ const OTHERS: Record<
   },
 };
 
-/** A key binding passes no row, and means the selected one. */
-export function run(tree: NotesTree, name: NotesCommand, row?: Row, selected?: Row): Promise<void> {
+/** Key bindings and the view's title buttons pass the row that has the focus, if any. */
+export function run(tree: NotesTree, name: NotesCommand, row?: Row): Promise<void> {
   return guarded(tree, async () => {
     if (!isOnANote(name)) return OTHERS[name](tree, row);
-    const target = row?.type ? row : selected;
-    if (target?.type === "note") await ON_A_NOTE[name](target, tree);
+    if (row?.type === "note") await ON_A_NOTE[name](row, tree);
   });
 }
 
@@ -113,10 +115,14 @@ async function guarded(tree: NotesTree, action: () => Promise<unknown>): Promise
   tree.refresh();
 }
 
-const add = (file: NotesFile, place: Placing) =>
-  askAndWrite(t("Write the note"), "", async (words) => {
-    if ((await addUnlessThere(file, place, words)).twin) throw new PlainError(t("That note is there already."));
-  });
+const add = (file: NotesFile, place: Placing, section?: string) =>
+  askAndWrite(
+    section ? t("Write the note for {0}", asPlainText(plain(section))) : t("Write the note"),
+    "",
+    async (words) => {
+      if ((await addUnlessThere(file, place, words)).twin) throw new PlainError(t("That note is there already."));
+    },
+  );
 
 async function move(row: NoteRow, file: NotesFile, place: Placing): Promise<unknown> {
   if (file.path === row.file.path) return change(row, (outline, note) => moveNote(outline, note, place(outline)));

@@ -49,9 +49,7 @@ export function registerNotes(context: vscode.ExtensionContext, workspace: () =>
     },
   });
   const command = (id: string, name: NotesCommand) =>
-    vscode.commands.registerCommand(id, async (row?: Row) =>
-      (await actions()).run(await tree(), name, row, view.selection[0]),
-    );
+    vscode.commands.registerCommand(id, async (row?: Row) => (await actions()).run(await tree(), name, row));
 
   context.subscriptions.push(
     changed,

@@ -25,7 +25,7 @@ export type Row =
 
 /** VS Code draws the tree on the thread that also takes the typing, so a long list shows only its two ends. */
 const FIRST_ROWS = 50;
-export const PAGE_ROWS = 150;
+const PAGE_ROWS = 150;
 
 export const keyOf = ({ file, sections, notes }: Placed): string => JSON.stringify([file.path, sections, notes]);
 

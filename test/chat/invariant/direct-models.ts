@@ -50,10 +50,10 @@ export class DirectModels implements ModelPort {
 
     const kind = defaultKind(body);
     const stopped = deferred<undefined>();
-    const stop = () => stopped.resolve(undefined);
-    signal.addEventListener("abort", stop);
+    const hangUp = () => stopped.resolve(undefined);
+    signal.addEventListener("abort", hangUp);
     const reply = await Promise.race([stopped.promise, this.script(kind)]);
-    signal.removeEventListener("abort", stop);
+    signal.removeEventListener("abort", hangUp);
     if (!reply) throw signal.reason;
     if (reply.error) throw new ModelError(reply.error.status === 400 ? "invalid" : "transient", reply.error.message);
     const { content, stop, outputTokens: output } = generate(reply, submission, kind === "step");
