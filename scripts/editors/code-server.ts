@@ -54,9 +54,8 @@ export async function startCodeServer(options: {
   workspace?: string;
   extensions: string[];
   env: NodeJS.ProcessEnv;
-  args?: string[];
 }): Promise<CodeServer> {
-  const { profile, workspace, extensions, args = [] } = options;
+  const { profile, workspace, extensions } = options;
   const [program, ...entry] = ensureCodeServer();
   const base = [...entry, ...profile.args, "--config", join(profile.folder, "code-server.yaml")];
   // The sample project and the tests need a `node`, and code-server comes with one.
@@ -65,7 +64,7 @@ export async function startCodeServer(options: {
     execFileSync(program, [...base, ...extensions.flatMap((vsix) => ["--install-extension", vsix])], { env });
 
   // In a process group of its own, so that its extension hosts end with it.
-  const child = spawn(program, [...base, ...SERVE, ...args], { env, detached: true, stdio: "pipe" });
+  const child = spawn(program, [...base, ...SERVE], { env, detached: true, stdio: "pipe" });
   const exited = once(child, "exit");
   const kill = () => {
     if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");

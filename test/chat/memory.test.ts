@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { startChat } from "../support/chat";
-import { hold, say, summary } from "../support/fake-api";
+import { call, hold, say, summary } from "../support/fake-api";
 import { blocksIn, bulkFiles, occurrences, prose, readAll, talk, workAndCompact } from "../support/work";
 
 const FIRST = summary({ goal: "Wrong goal.", decisions: ["Use Redis.", "Retry twice."], open: ["Flaky test."] });
@@ -129,6 +130,24 @@ test("pins outlast compactions, one made late brings its text back, and one too 
   chat.chat.memory.pin(first ?? 0, false);
   await workAndCompact(chat);
   expect((await chat.nextRequest()).text).not.toContain("The file0 part");
+});
+
+test("a pin made while a finished summary waits for its step is in the next request", async () => {
+  const chat = await startChat();
+  await chat.turn("Go.", say("The port is 4000."));
+  await chat.turn("More.", ...talk(8));
+  const step = hold();
+  chat.settings.autocompactPercent = 20;
+  const { cost } = chat.chat.status();
+  const { ended } = await chat.start("Again.", step.reply, say("Done."));
+  await chat.until(() => chat.chat.status().cost > cost);
+  // Nothing shows when the new window has been put together.
+  await sleep(300);
+  chat.chat.memory.pin(chat.rows("assistant")[0]?.id ?? 0, true);
+  step.release(call("list_files"));
+  await ended;
+  expect(chat.rows("card")).toHaveLength(1);
+  expect(occurrences(chat.requests("step").at(-1)?.text ?? "", "The port is 4000.")).toBe(1);
 });
 
 test.each([

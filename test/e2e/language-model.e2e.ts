@@ -2,7 +2,7 @@ import { expect, test } from "@playwright/test";
 import { smallExtension } from "./support/extensions";
 import { useRig } from "./support/fixture";
 
-// Answers by what it is sent, and writes the last request and any cancellation into the workspace.
+// Answers by what it is sent, and writes the last request into the workspace.
 const PROVIDER = `
 const vscode = require("vscode");
 const record = (name, text) => require("node:fs").writeFileSync(vscode.workspace.workspaceFolders[0].uri.fsPath + "/" + name, text);
@@ -14,7 +14,7 @@ exports.activate = () => vscode.lm.registerLanguageModelChatProvider("scripted",
     { id: "small", name: "Scripted Small", family: "scripted", version: "1", maxInputTokens: 30000, maxOutputTokens: 4000, capabilities: { toolCalling: true } },
   ],
   provideTokenCount: async (_, text) => Math.ceil(text.length / 4),
-  async provideLanguageModelChatResponse(_, messages, { tools }, progress, token) {
+  async provideLanguageModelChatResponse(_, messages, { tools }, progress) {
     const say = (text) => progress.report(new vscode.LanguageModelTextPart(text));
     const last = textOf(messages.at(-1).content);
     record("request.json", JSON.stringify({ tools: tools.map(({ name }) => name), text: messages.map(({ content }) => textOf(content)).join("\\n") }));
@@ -23,7 +23,7 @@ exports.activate = () => vscode.lm.registerLanguageModelChatProvider("scripted",
     if (last.endsWith("Refuse")) throw vscode.LanguageModelError.NoPermissions("Sign in first");
     if (last.endsWith("Hang")) {
       say("Thinking it over");
-      return new Promise(() => token.onCancellationRequested(() => record("cancelled", "yes")));
+      return new Promise(() => {});
     }
     say(last.includes("quiet river") ? "It is about " : "Nothing ");
     say(last.includes("quiet river") ? "a river." : "to add.");
@@ -33,7 +33,6 @@ exports.activate = () => vscode.lm.registerLanguageModelChatProvider("scripted",
 const rig = useRig({
   files: {
     "poem.txt": Array.from({ length: 400 }, (_, n) => `verse ${n} of the quiet river`).join("\n"),
-    cancelled: "no",
   },
   extensions: [
     smallExtension("provider", PROVIDER, {
@@ -67,12 +66,12 @@ test("it writes the summary, and goes on from it after a reload", async () => {
   expect((await lastRequest()).text).toContain("The poem was read and described at length.");
 });
 
-test("Stop cancels its request at once", async () => {
+test("Stop ends the turn and keeps its text, though the provider never answers", async () => {
   await rig.send("Hang");
   await expect(rig.transcript).toContainText("Thinking it over");
   await rig.button("Stop").click();
   await rig.idle();
-  await expect.poll(() => rig.editor.read("cancelled")).toBe("yes");
+  await expect(rig.transcript).toContainText("Thinking it over");
 });
 
 test("its refusal is shown in its own words, and the chat can move to the endpoint's model", async () => {

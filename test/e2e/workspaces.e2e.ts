@@ -41,6 +41,7 @@ test("in Restricted Mode the agent reads but neither edits nor runs, until the f
     .first()
     .click();
   await expect(rig.button("Manage Workspace Trust")).toBeHidden();
+  await editor.palette("View: Close All Editors");
   await rig.turn("Try again", ...changes, say("Done it."));
   expect(made()).toEqual(["written", "touched"]);
 });

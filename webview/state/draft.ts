@@ -6,12 +6,15 @@ import { chatId, destination, panel } from "./store";
 const MOST_HISTORY = 50;
 const IMAGE_SAVE_DELAY_MS = 400;
 
+const isImage = ({ attachment }: PricedAttachment) => attachment.kind === "image";
+
 const saved = vscode.getState();
 export const draft = signal(saved?.text ?? "");
 export const attachments = signal(saved?.attachments ?? []);
 /** Prompts sent from this view, oldest first. */
 export const history = signal(saved?.history ?? []);
 
+let savedAttachments = attachments.value;
 effect(() => {
   const state = {
     chatId: chatId.value ?? saved?.chatId,
@@ -19,9 +22,13 @@ effect(() => {
     attachments: attachments.value,
     history: history.value,
   };
-  // Saving copies everything, so with images it waits for a pause in the typing.
-  const heavy = state.attachments.some(({ attachment }) => attachment.kind === "image");
-  const timer = setTimeout(() => vscode.setState(state), heavy ? IMAGE_SAVE_DELAY_MS : 0);
+  const save = () => {
+    savedAttachments = state.attachments;
+    vscode.setState(state);
+  };
+  // Saving copies everything, so typing beside an image that is saved already waits for a pause.
+  const heavy = state.attachments === savedAttachments && savedAttachments.some(isImage);
+  const timer = setTimeout(save, heavy ? IMAGE_SAVE_DELAY_MS : 0);
   return () => clearTimeout(timer);
 });
 
@@ -35,8 +42,7 @@ export function focusComposer(): void {
 /** Adds to what is there: nothing that the user typed is replaced. */
 export function compose(text = "", added: PricedAttachment[] = []): void {
   draft.value = [draft.value, text].filter(Boolean).join("\n\n");
-  const replaced = (old: PricedAttachment) =>
-    old.attachment.kind !== "image" && added.some(({ label }) => label === old.label);
+  const replaced = (old: PricedAttachment) => !isImage(old) && added.some(({ label }) => label === old.label);
   attachments.value = [...attachments.value.filter((old) => !replaced(old)), ...added];
   focusComposer();
 }

@@ -1,3 +1,4 @@
+import { missingPins, plainPinText } from "../compaction/pins";
 import { is } from "../context/items";
 import { isOpening } from "../context/window";
 import type { ContextEntry, ResultEntry } from "../journal/entries";
@@ -69,6 +70,13 @@ export class Briefing {
     const told = this.#told("mode").at(-1) === "plan";
     if (planning !== told)
       this.tell("mode", planning ? PLAN_MODE : PLAN_MODE_OVER, { names: [planning ? "plan" : "act"] });
+  }
+
+  /** A pin whose text has left the window comes back as a copy. Gives whether any did. */
+  tellPins(): boolean {
+    const missing = missingPins(this.scope.state);
+    for (const pin of missing) this.tell("pin", plainPinText(pin), { names: [String(pin.id)] });
+    return missing.length > 0;
   }
 
   async afterStep(results: ResultEntry[]): Promise<void> {

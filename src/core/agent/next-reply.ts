@@ -51,10 +51,11 @@ export async function nextReply(parts: Parts, signal: AbortSignal, firstContact:
   }
 }
 
-/** The user may switch models at any moment, also while room is being made. */
-async function makeRoomForModel({ scope, reducer }: Parts, signal: AbortSignal, overflow?: ModelError): Promise<void> {
+/** The user may switch models or add a pin at any moment, also while room is being made. */
+async function makeRoomForModel(parts: Parts, signal: AbortSignal, overflow?: ModelError): Promise<void> {
+  const { scope, reducer, briefing } = parts;
   const { state, gauge, settings } = scope;
-  for (let model = ""; model !== settings().model; ) {
+  for (let model = ""; briefing.tellPins() || model !== settings().model; ) {
     model = settings().model;
     if (!gauge.described) await gauge.describe(model);
     if (state.window.items.findLast(is("assistant"))?.entry.model !== model) shedThinking(scope);

@@ -5,7 +5,7 @@ import { ceilingOf } from "../agent/gauge";
 import { planClearing } from "../compaction/clearing";
 import { baseOf, editedHandover, handoverText } from "../compaction/handover";
 import { carriedPart, inOrder, summaryPart } from "../compaction/handover-parts";
-import { pinOf, pinsOf, pinTokens, plainPinText } from "../compaction/pins";
+import { pinOf, pinsOf, pinTokens } from "../compaction/pins";
 import { planAgain } from "../compaction/plan";
 import { loadWindow } from "../context/load-window";
 import { exactTokens, sum } from "../context/text";
@@ -137,9 +137,7 @@ export class Memory {
         ),
       );
     state.append({ type: "pin", target: id, pinned });
-    // What was already cleared or summarised comes back as a copy.
-    const present = state.window.items.some((item) => item.entry.id === id && !item.cleared);
-    if (pinned && !present) this.agent.briefing.tell("pin", plainPinText(pin), { names: [String(id)] });
+    this.agent.briefing.tellPins();
   }
 
   report(): ContextReport {

@@ -1,4 +1,5 @@
 import type { ChatState } from "../agent/chat-state";
+import type { Item } from "../context/items";
 import { fromCarryover, fromUser } from "../context/markers";
 import { estimateTokens } from "../context/tokens";
 import type { Entry } from "../journal/entries";
@@ -46,10 +47,22 @@ export const pinTokens = (pin: Pin): number => estimateTokens(pinText(pin));
 export const pinsOf = (state: ChatState): Pin[] =>
   [...state.window.pins].sort((a, b) => a - b).flatMap((id) => pinOf(state.journal.get(id)) ?? []);
 
+/** The ids of the entries whose words an item holds as a copy. */
+function copiedBy({ entry }: Item): number[] {
+  if (entry.type === "compaction") return entry.report.kept.map(({ id }) => id);
+  return entry.type === "context" && entry.source === "pin" ? (entry.names ?? []).map(Number) : [];
+}
+
 /** The pins that a compaction has to bring along: its own, and those whose copy it covers. */
 export function pinnedIn(state: ChatState, plan: Plan): Pin[] {
-  const copied = plan.covered.flatMap(({ entry }) =>
-    entry.type === "context" && entry.source === "pin" ? (entry.names ?? []) : [],
-  );
-  return pinsOf(state).filter(({ id }) => (id >= plan.from && id <= plan.through) || copied.includes(String(id)));
+  const copied = plan.covered.flatMap(copiedBy);
+  return pinsOf(state).filter(({ id }) => (id >= plan.from && id <= plan.through) || copied.includes(id));
+}
+
+/** Pins made after their text was cleared or summarised, or while its summary waited to be swapped in. */
+export function missingPins(state: ChatState): Pin[] {
+  const { pins, items } = state.window;
+  if (pins.size === 0) return [];
+  const held = new Set(items.flatMap((item) => (item.cleared ? [] : [item.entry.id, ...copiedBy(item)])));
+  return [...pins].flatMap((id) => (held.has(id) ? [] : (pinOf(state.journal.get(id)) ?? [])));
 }

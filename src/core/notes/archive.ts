@@ -1,5 +1,5 @@
 import type { Block } from "./blocks";
-import { applyEdits, removeNote } from "./edits";
+import { applyEdits, removeNotes } from "./edits";
 import { endingOf } from "./lines";
 import { NotesFile } from "./notes-file";
 import { notesUnder, type Outline, type Section } from "./outline";
@@ -31,9 +31,6 @@ export async function archiveNotes(file: NotesFile, finished: Outline, title: st
   const archived = new Set(taskNotes(finished).map((note) => sourceOf(finished, note)));
   await file.update((now) => {
     const notes = taskNotes(now).filter((note) => archived.has(sourceOf(now, note)));
-    return applyEdits(
-      now.text,
-      notes.map((note) => removeNote(now, note)),
-    );
+    return applyEdits(now.text, removeNotes(now, notes));
   });
 }

@@ -21,6 +21,8 @@ interface Draft {
   adapts?: boolean;
 }
 
+type Span = Pick<Block, "start" | "end">;
+
 const MARKER = /^(?:[-+*]|\d{1,9}[.)])[ \t]+/;
 const BOX = /^\[[ xX]\][ \t]+/;
 
@@ -67,11 +69,22 @@ export function tickNote(outline: Outline, note: Block, done: boolean, remark = 
 }
 
 /** Takes the nested notes with it, and one of the blank lines if it stood between two. */
-export function removeNote({ text }: Outline, note: Block): Edit {
+export function removeNote({ text }: Outline, note: Span): Edit {
   const to = nextLine(text, note.end);
   const above = note.start - (text.endsWith("\r\n", note.start) ? 2 : 1);
   const blankAbove = above < 0 || text.slice(lineStart(text, above), above).trim() === "";
   return { from: note.start, to: blankAbove && lineAt(text, to).trim() === "" ? nextLine(text, to) : to, insert: "" };
+}
+
+/** Neighbours go as one, so that the blank lines around them do not pile up. `notes` are in the file's order. */
+export function removeNotes(outline: Outline, notes: Block[]): Edit[] {
+  const runs: Span[] = [];
+  for (const { start, end } of notes) {
+    const last = runs.at(-1);
+    if (last && outline.text.slice(last.end, start).trim() === "") last.end = end;
+    else runs.push({ start, end });
+  }
+  return runs.map((run) => removeNote(outline, run));
 }
 
 /** A copy of a note of `source`, with its tick and nested notes, for `target`. */

@@ -79,7 +79,7 @@ const OTHERS: Record<
   },
 };
 
-/** Key bindings and the view's title buttons pass the row that has the focus, if any. */
+/** Title buttons pass the row that has the focus, if any. So do key bindings, through their `args` in the manifest. */
 export function run(tree: NotesTree, name: NotesCommand, row?: Row): Promise<void> {
   return guarded(tree, async () => {
     if (!isOnANote(name)) return OTHERS[name](tree, row);

@@ -33,6 +33,8 @@ const IMAGE = {
   base64: "iVBORw0KGgoAAAANSUhEUgAAABwAAAAc",
 } as const;
 
+const HUNG_MS = 30_000;
+
 /** Plays operations on a real chat. Whatever the user or the model says carries a mark of its own. */
 export class Player {
   chat: Chat;
@@ -166,13 +168,20 @@ export class Player {
 
   /** Until the chat has finished, or waits only for replies that are held back. */
   async #quiet(): Promise<void> {
+    const deadline = Date.now() + HUNG_MS;
     for (let calm = 0; calm < 2; ) {
       await tick();
       const { activity, summarising } = this.chat.status();
+      if (Date.now() > deadline) throw new Error(`The chat hangs while ${activity}.`);
       const summaryRests = !summarising || this.#held.summary.length > 0;
-      const waitsForSummary = summarising && this.#held.summary.length > 0;
+      const waitsForSummary = this.#held.summary.length > 0 && (summarising || this.#subagentWaits());
       calm = this.#held.step.length > 0 || (summaryRests && (activity === "idle" || waitsForSummary)) ? calm + 1 : 0;
     }
+  }
+
+  #subagentWaits(): boolean {
+    const running = this.chat.rows().rows.flatMap((row) => (row.kind === "tool" && !row.id && row.agent) || []);
+    return running.some((agent) => this.chat.agentRows(agent).status.activity === "waiting");
   }
 
   #forgetScript(): void {

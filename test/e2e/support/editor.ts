@@ -16,7 +16,7 @@ export interface EditorOptions {
   env?: NodeJS.ProcessEnv;
   /** More extensions: .vsix files, or folders with a package.json. */
   extensions?: string[];
-  /** The display language. It needs a language pack among `extensions`. */
+  /** The display language of extensions. VS Code's own texts stay English. */
   locale?: string;
   /** Turns workspace trust on, so that the folder opens in Restricted Mode. */
   restricted?: boolean;
@@ -82,16 +82,16 @@ export async function startEditor(options: EditorOptions = {}): Promise<Editor> 
       workspace: files ? workspace : undefined,
       extensions: [vsix, ...others],
       env: { HOME: userHome, PATH: "/usr/bin:/bin", LANG: "C.UTF-8", CARRYOVER_HOME: profile.home, ...options.env },
-      args: options.locale ? ["--locale", options.locale] : [],
     });
     undo.push(server.stop);
     const browser = await launchBrowser();
     undo.push(() => browser.close());
-    const page = await browser.newPage({
-      viewport,
-      locale: options.locale,
-      permissions: ["clipboard-read", "clipboard-write"],
-    });
+    const { locale } = options;
+    const context = await browser.newContext({ viewport, locale, permissions: ["clipboard-read", "clipboard-write"] });
+    // What a language pack's script does, besides translating VS Code itself.
+    if (locale)
+      await context.addInitScript((language) => Reflect.set(window, "_VSCODE_NLS_LANGUAGE", language), locale);
+    const page = await context.newPage();
     page.setDefaultTimeout(30_000);
     const editor = new Editor(page, profile, workspace, stop);
     for (const [path, text] of Object.entries(files)) await editor.write(path, text);

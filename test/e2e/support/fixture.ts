@@ -73,7 +73,7 @@ export class Rig {
 
   async newChat(): Promise<void> {
     await this.editor.palette("Carryover: New Chat");
-    await expect(this.editor.pane("Chat").locator(".pane-header .description")).toBeEmpty();
+    await expect(this.editor.pane("Chat").locator(".pane-header .description:not(:empty)")).toHaveCount(0);
   }
 
   async reload(): Promise<void> {

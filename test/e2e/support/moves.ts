@@ -1,7 +1,7 @@
 // What the end-to-end tests of the chat view do again and again.
 import { expect, type Locator } from "@playwright/test";
-import type { Rig } from "../e2e/support/fixture";
-import { call, type FakeReply, say, summary } from "../support/fake-api";
+import { call, type FakeReply, say, summary } from "../../support/fake-api";
+import type { Rig } from "./fixture";
 
 const source = (name: string) =>
   Array.from({ length: 150 }, (_, n) => `export const ${name}${n} = (job) => job.attempts + ${n};\n`).join("");

@@ -1,0 +1,180 @@
+import { expect, test } from "@playwright/test";
+import { call, hold, httpError, say } from "../support/fake-api";
+import { useRig } from "./support/fixture";
+import {
+  composeAndConfirm,
+  FILES,
+  field,
+  press,
+  row,
+  SUMMARY,
+  startChat,
+  startWork,
+  transcript,
+} from "./support/moves";
+
+const rig = useRig({ files: { ...FILES, "broken.json": "{ nope }" } });
+
+const chips = () => rig.chat.getByRole("list", { name: "Attachments" }).getByRole("listitem");
+const lastRequest = () => rig.api.requests.at(-1);
+
+async function pasteImage(width: number, height: number): Promise<void> {
+  await rig.box.evaluate(
+    async (box, size) => {
+      const canvas = new OffscreenCanvas(size.width, size.height);
+      canvas.getContext("2d")?.fillRect(0, 0, 9, 9);
+      const clipboardData = new DataTransfer();
+      clipboardData.items.add(new File([await canvas.convertToBlob()], "shot.png", { type: "image/png" }));
+      box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    },
+    { width, height },
+  );
+}
+
+test("a mention, the problems and a pasted image show their cost, survive a reload with the draft, and are sent", async () => {
+  await rig.editor.openFile("broken.json");
+  await expect(rig.editor.page.locator(".squiggly-error").first()).toBeVisible();
+  await rig.box.pressSequentially("Look at @sque");
+  await expect(rig.chat.getByRole("option", { selected: true })).toContainText("queue.js");
+  await rig.box.press("Enter");
+  await expect(rig.box).toHaveValue("Look at @src/queue.js ");
+  await expect(chips()).toHaveCount(1);
+  await rig.button("Attach").press("Enter");
+  await rig.chat.getByRole("menuitem", { name: "Problems" }).press("Enter");
+  await expect(chips()).toHaveCount(2);
+  await pasteImage(280, 280);
+  const priced = [/src\/queue\.js[\d.]+k tokens/, /problems?.*\d+ tokens/i, /shot\.png100 tokens/];
+  await expect(chips()).toHaveText(priced);
+
+  await rig.reload();
+  await expect(rig.box).toHaveValue("Look at @src/queue.js ");
+  await expect(chips()).toHaveText(priced);
+  await rig.box.press("Enter");
+  await expect(transcript(rig)).toContainText("Done.");
+  await expect(chips()).toHaveCount(0);
+  expect(lastRequest()?.text).toContain("claim149");
+  expect(lastRequest()?.text).toContain("broken.json");
+  expect(JSON.stringify(lastRequest()?.body)).toContain("image/png");
+});
+
+test("a huge image is scaled down, and can be taken off again", async () => {
+  await pasteImage(9000, 126);
+  await expect(chips()).toHaveText([/shot\.png72 tokens/]);
+  await rig.button("Remove shot.png").press("Enter");
+  await expect(chips()).toHaveCount(0);
+});
+
+test("slash commands complete, arrows recall prompts, and a refused prompt stays in the box", async () => {
+  await startChat(rig);
+  await rig.turn("one", say("1"));
+  await rig.turn("two", say("2"));
+  for (const [key, text] of [
+    ["ArrowUp", "two"],
+    ["ArrowUp", "one"],
+    ["ArrowDown", "two"],
+    ["ArrowDown", ""],
+  ] as const) {
+    await rig.box.press(key);
+    await expect(rig.box).toHaveValue(text);
+  }
+  await rig.box.pressSequentially("/autoc");
+  await expect(rig.chat.getByRole("option")).toHaveCount(1);
+  await rig.box.press("Tab");
+  await expect(rig.box).toHaveValue("/autocompact ");
+
+  await rig.editor.write("gone.txt", "soon");
+  await expect(async () => {
+    await rig.box.fill("");
+    await rig.box.fill("@gone.txt");
+    await rig.chat.getByRole("option", { name: "gone.txt" }).click({ timeout: 1000 });
+  }).toPass();
+  await expect(chips()).toHaveCount(1);
+  await rig.editor.write("gone.txt", "\0\0\0 binary now");
+  await rig.box.press("Enter");
+  await expect(rig.chat.getByRole("alert")).toContainText("gone.txt");
+  await expect(rig.box).toHaveValue("@gone.txt");
+  await rig.button("Remove gone.txt").click();
+});
+
+test("Enter that confirms an input method's candidate submits no field, and the next Enter does", async () => {
+  await startChat(rig);
+  const submit = async (name: string, text: string) => {
+    const asked = rig.api.requests.length;
+    await composeAndConfirm(field(rig, name), text);
+    await expect(field(rig, name)).toHaveValue(new RegExp(text));
+    expect(rig.api.requests).toHaveLength(asked);
+    await field(rig, name).press("Enter");
+    await expect.poll(() => rig.api.requests[asked]?.text).toContain(text);
+  };
+  rig.api.steps.push(
+    call("ask_user", { question: "Which?", choices: ["A", "B"] }),
+    call("run_command", { command: "touch x" }),
+  );
+  await submit("Message", "直して");
+  await submit("Your answer", "両方");
+  await submit("Reason", "不要");
+  await rig.idle();
+  await press(row(rig, "直して"), "Edit prompt");
+  await submit("Edited prompt", "もう一度");
+  expect(lastRequest()?.text).not.toContain("両方");
+  await expect(transcript(rig)).not.toContainText("両方");
+});
+
+for (const [outcome, reply] of [
+  ["ends well", SUMMARY],
+  ["fails", httpError(403)],
+] as const)
+  test(`messages sent during a compaction that ${outcome} queue up, arrive once in order, and leave the draft alone`, async () => {
+    await startWork(rig);
+    const held = hold();
+    rig.api.summaries.push(held.reply);
+    await rig.send("/compact");
+    await expect(rig.button(/^Summarising/)).toBeVisible();
+    for (const text of ["first-queued", "second-queued"]) await rig.send(text);
+    await rig.box.fill("thr");
+    await expect(rig.chat.getByRole("list", { name: "Queue" }).getByRole("listitem")).toHaveText([/first/, /second/]);
+    held.release(reply);
+    await expect.poll(() => lastRequest()?.text.match(/\w+-queued/g)).toEqual(["first-queued", "second-queued"]);
+    await rig.idle();
+    await expect(rig.box).toHaveValue("thr");
+  });
+
+test("a queued message can be taken back, Escape stops the run, and twice in an empty box it rewinds", async () => {
+  await startChat(rig);
+  rig.api.steps.push(hold().reply);
+  await rig.send("Take your time.");
+  await expect(rig.button("Stop")).toBeVisible();
+  await rig.send("Never mind.");
+  await rig.button("Take back").press("Enter");
+  await expect(rig.box).toHaveValue("Never mind.");
+  await expect.poll(() => rig.api.steps.length).toBe(0);
+  await rig.box.fill("");
+  await rig.box.press("Escape");
+  await rig.idle();
+
+  await rig.box.press("Escape");
+  await rig.editor.page.keyboard.press("Escape");
+  await rig.editor.quickRow("Take your time.").click();
+  await rig.editor.quickRow("Restore conversation only").click();
+  await expect(rig.box).toHaveValue("Take your time.");
+});
+
+test("the pickers set effort and mode from the keyboard, and an edited plan reaches the model", async () => {
+  await startChat(rig);
+  const { keyboard } = rig.editor.page;
+  await rig.button("Effort: Default").press("Enter");
+  for (const key of ["ArrowDown", "Enter"]) await keyboard.press(key);
+  await expect(rig.button("Effort: Low")).toBeFocused();
+  await rig.button("Mode: Ask").press("Enter");
+  for (const key of ["ArrowUp", "Enter"]) await keyboard.press(key);
+  await expect(rig.button("Mode: Plan")).toBeVisible();
+
+  rig.api.steps.push(call("present_plan", { plan: "1. Add a lock" }));
+  await rig.send("Plan it.");
+  await rig.button("Edit plan").press("Enter");
+  await field(rig, "Plan").fill("1. Add a lock\n2. Write a test");
+  await rig.button("Approve plan").press("Enter");
+  await expect.poll(() => lastRequest()?.text).toContain("2. Write a test");
+  expect(JSON.stringify(lastRequest()?.body)).toContain('"effort":"low"');
+  await expect(rig.button("Mode: Plan")).toBeHidden();
+});

@@ -1,0 +1,111 @@
+import { expect, test } from "@playwright/test";
+import { call, say } from "../support/fake-api";
+import { useRig } from "./support/fixture";
+import {
+  card,
+  compact,
+  composeAndConfirm,
+  FILES,
+  field,
+  nextRequest,
+  press,
+  row,
+  SUMMARY,
+  startChat,
+  startWork,
+  usedTokens,
+} from "./support/moves";
+
+const rig = useRig({ files: FILES, settings: { "carryover.autocompact": "120k" } });
+
+const context = () => rig.chat.getByRole("region", { name: "Context", exact: true });
+const preview = () => rig.chat.getByRole("region", { name: "Compaction preview" });
+const summariesAsked = () => rig.api.requests.filter(({ kind }) => kind === "summary").length;
+
+test("the bar shows the window, its source and where reduction starts, and opens the context panel", async () => {
+  await startWork(rig);
+  await expect(rig.meter).toHaveAttribute("aria-valuemax", "120000");
+  await expect(rig.button(/120k · your setting/)).toBeVisible();
+  await expect(rig.meter.getByTitle(/^Reduction starts at \d+(\.\d)?k tokens/)).toBeVisible();
+
+  await rig.meter.click();
+  await expect(context().getByRole("list", { name: "Categories" })).toContainText(
+    /System.*Tools.*Messages.*Tool output.*Free.*Reply reserve/,
+  );
+  await expect(context().getByRole("list", { name: "Largest items" })).toContainText("src/queue.js");
+  await expect(context()).toContainText(/Cost so far\S*\$0\.\d\dCache hits\d+%Cache warm for\d min/);
+  await press(context(), "Show what the model sees");
+  await expect(rig.editor.page.locator(".tab.active")).toContainText("Next request");
+
+  await context().press("Escape");
+  await expect(context()).toBeHidden();
+  await expect(rig.box).toBeFocused();
+});
+
+test("a preview calls no model until it is confirmed, and passes on its focus", async () => {
+  await startWork(rig);
+  const [asked, before] = [summariesAsked(), await usedTokens(rig)];
+  await rig.button("Preview a compaction").press("Enter");
+  await expect(preview().getByRole("list", { name: "Stays" }).getByRole("listitem")).not.toHaveCount(0);
+  await expect(preview().getByRole("list", { name: "Goes into the summary" })).toContainText(/tool/i);
+  await expect(preview()).toContainText(/Expected cost: \S*\$0\.\d\d/);
+  await composeAndConfirm(field(rig, "Focus"), "排他");
+  await expect(field(rig, "Focus")).toHaveValue("排他");
+  expect(summariesAsked()).toBe(asked);
+
+  rig.api.summaries.push(SUMMARY);
+  await field(rig, "Focus").press("Enter");
+  await expect(card(rig)).toBeVisible();
+  expect(rig.api.requests.at(-1)?.lastText).toContain("排他");
+  await expect.poll(() => usedTokens(rig)).toBeLessThan(before);
+  await expect(rig.meter).toHaveAttribute("aria-valuetext", /^About/);
+
+  await rig.button("Preview a compaction").press("Enter");
+  await expect(preview()).toContainText("There is too little to compact.");
+});
+
+test("a pin shows its size, outlasts a compaction and a reload, and can be taken off in the panel", async () => {
+  await startWork(rig);
+  await press(row(rig, "src/queue.js"), "Pin");
+  await expect(row(rig, "src/queue.js")).toContainText(/Pinned · [\d.]+k tokens/);
+  await compact(rig);
+
+  await rig.reload();
+  await expect(row(rig, "src/queue.js")).toContainText("Pinned");
+  expect(await nextRequest(rig)).toContain("claim149");
+  await rig.send("/context");
+  await expect(context().getByRole("img", { name: /^Context size over/ })).toBeVisible();
+  await expect(context()).toContainText("Compactions: 1");
+  await press(context().getByRole("list", { name: "Pinned" }), "Unpin");
+  await expect(context().getByRole("list", { name: "Pinned" })).toBeHidden();
+});
+
+for (const [action, kept, gone] of [
+  ["Summarise from here", "First answer.", "Second answer."],
+  ["Summarise up to here", "Second answer.", "First answer."],
+] as const)
+  test(`“${action}” replaces only its side of the prompt`, async () => {
+    await startChat(rig);
+    await rig.turn("First.", call("read_file", { path: "src/queue.js" }), say("First answer."));
+    await rig.turn("Second.", call("read_file", { path: "src/store.js" }), say("Second answer."));
+    await press(row(rig, "Second."), "More actions");
+    await rig.chat.getByRole("menuitem", { name: action }).press("Enter");
+    await press(preview(), "Compact");
+    await expect(card(rig)).toBeVisible();
+    const request = await nextRequest(rig);
+    expect(request).toContain(kept);
+    expect(request).not.toContain(gone);
+  });
+
+test("advice clears old output in one click, which shows as a slim row", async () => {
+  await startChat(rig);
+  const paths = Array.from({ length: 12 }, (_, n) => `src/copy${n}.js`);
+  for (const path of paths) await rig.editor.write(path, `// ${path}\n${FILES["src/queue.js"]}`);
+  await rig.turn("Read them.", ...paths.map((path) => call("read_file", { path })), say("Read."));
+  const before = await usedTokens(rig);
+  await rig.meter.click();
+  await press(context(), "Clear old output");
+  await expect.poll(() => usedTokens(rig)).toBeLessThan(before);
+  await press(context(), "Close");
+  await expect(rig.chat.getByText(/^Cleared \d+ results · /)).toBeInViewport();
+});
