@@ -66,10 +66,16 @@ test.each([
   [{ "retry-after": "7" }, 7000],
   [{ "retry-after": "7", "retry-after-ms": "250" }, 250],
   [{ "retry-after": "soon" }, undefined],
+  [{ "retry-after": "7", "x-should-retry": "false" }, Infinity],
   [{}, undefined],
 ])("the wait is read from %j", async (headers, retryAfterMs) => {
   const url = await serve((_, response) => response.writeHead(429, headers).end("<html>Slow down</html>"));
   expect(await clientOf(url).failure()).toMatchObject({ kind: "rate", details: { retryAfterMs } });
+});
+
+test("a refusal that the server asks to have retried is a passing one", async () => {
+  const url = await serve((_, response) => response.writeHead(400, { "x-should-retry": "true" }).end("{}"));
+  expect((await clientOf(url).failure()).kind).toBe("transient");
 });
 
 test("a key that the server echoes is masked", async () => {

@@ -1,10 +1,10 @@
-import { spawnSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { buildCli } from "../support/cli";
 import { crashes } from "./crashes";
 import { cutJournals, damagedLines } from "./damage";
 import { fullDisk } from "./full-disk";
 import { races } from "./races";
+import { sequences } from "./sequences";
 
 interface Part {
   count: number;
@@ -18,15 +18,7 @@ const PARTS: Record<string, Part> = {
   damage: { count: 20, run: async (count, seed) => `${await damagedLines(count, seed)} journals` },
   disk: { count: 100, run: (count, seed, cli) => fullDisk(cli, count, seed).then(() => `${count} rounds`) },
   races: { count: 100, run: (count, _seed, cli) => races(cli, count).then(() => `${count} rounds`) },
-  sequences: {
-    count: 100_000,
-    async run(count) {
-      const vitest = ["node_modules/vitest/vitest.mjs", "run", "--testTimeout=0", "test/chat/invariant.test.ts"];
-      const env = { ...process.env, CARRYOVER_SEQUENCES: String(count) };
-      if (spawnSync(process.execPath, vitest, { env, stdio: "inherit" }).status !== 0) throw new Error("See above.");
-      return `${count} sequences`;
-    },
-  },
+  sequences: { count: 100_000, run: (count, seed) => sequences(count, seed).then(() => `${count} sequences`) },
 };
 
 const DEFAULTS = Object.entries(PARTS).map(([name, { count }]) => `${name}=${count}`);

@@ -27,7 +27,9 @@ const BAD_THINKING =
   /bound to a different conversation|Invalid `signature` in `thinking`|blocks in the latest assistant/i;
 const OUT_OF_MONEY = /spend_limit_reached|billing_|credit balance|insufficient[ _](credits|quota)/i;
 
+/** Infinite if the server says that another try is of no use. */
 function retryAfterMs(headers: Headers | undefined): number | undefined {
+  if (headers?.get("x-should-retry") === "false") return Infinity;
   const after = headers?.get("retry-after") ?? "";
   const readings = [
     Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
@@ -88,7 +90,7 @@ function fromServer(error: APIError, endpoint: Endpoint, request: ModelRequest |
     return new ModelError("too-large", t("The request is too large for the server: {0}", said));
   if (status === 529 || status === 503)
     return new ModelError("overloaded", t("The server is overloaded: {0}", said), details);
-  if (status >= 500 || status === 408 || status === 409)
+  if (status >= 500 || status === 408 || status === 409 || error.headers?.get("x-should-retry") === "true")
     return new ModelError("transient", t("The server failed: {0}", said), details);
   if (BAD_THINKING.test(whole))
     return new ModelError("binding", t("The server refused the model's earlier thinking: {0}", said));
