@@ -1,9 +1,7 @@
 import { expect } from "@playwright/test";
-import { startEditor } from "../test/e2e/support/editor";
 import { smallExtension } from "../test/e2e/support/extensions";
-import globalSetup from "../test/e2e/support/global-setup";
-import { startFakeApi } from "../test/support/fake-api";
-import { type Measure, median } from "./measure";
+import { type Measure, median, ratioOf } from "./measure";
+import { withEditor } from "./with-editor";
 
 const WINDOWS = 7;
 const RESULTS = "activation.jsonl";
@@ -31,19 +29,13 @@ exports.activate = async () => {
 };`;
 
 /** From asking VS Code to activate the packaged extension until it is active, against an empty one in the same window. */
-export async function measureActivation(): Promise<Measure[]> {
-  const tearDown = await globalSetup();
-  const api = await startFakeApi();
-  const editor = await startEditor({
-    env: { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: api.url },
-    files: { [RESULTS]: "" },
-    extensions: [
-      smallExtension("empty", EMPTY, { activationEvents: ["onStartupFinished"] }),
-      smallExtension("spare", EMPTY, { activationEvents: ["onStartupFinished"] }),
-      smallExtension("probe", PROBE, { activationEvents: ["*"] }),
-    ],
-  });
-  try {
+export function measureActivation(): Promise<Measure[]> {
+  const extensions = [
+    smallExtension("empty", EMPTY, { activationEvents: ["onStartupFinished"] }),
+    smallExtension("spare", EMPTY, { activationEvents: ["onStartupFinished"] }),
+    smallExtension("probe", PROBE, { activationEvents: ["*"] }),
+  ];
+  return withEditor({ files: { [RESULTS]: "" }, extensions }, async (editor) => {
     const lines = async () => (await editor.read(RESULTS)).split("\n").filter(Boolean);
     for (let window = 1; window <= WINDOWS; window++) {
       if (window > 1) await editor.reload();
@@ -51,12 +43,8 @@ export async function measureActivation(): Promise<Measure[]> {
     }
     const samples: Record<string, number>[] = (await lines()).map((line) => JSON.parse(line));
     const timeOf = (id: string) => median(samples.flatMap((sample) => sample[id] ?? []));
-    const [ours, empty] = [timeOf("carryover.carryover"), timeOf("test.empty")];
-    const detail = `${ours.toFixed(1)} ms against ${empty.toFixed(1)} ms, median of ${WINDOWS} windows`;
-    return [{ name: "Activation, against an empty extension's", ratio: ours / empty, target: 2, detail }];
-  } finally {
-    await editor.stop();
-    await api.close();
-    await tearDown();
-  }
+    return [
+      ratioOf("Activation, against an empty extension's", 2, timeOf("carryover.carryover"), timeOf("test.empty")),
+    ];
+  });
 }

@@ -1,4 +1,4 @@
-import type { Measure } from "./measure";
+import { type Measure, ratioOf } from "./measure";
 import { type AgentName, installedPeers } from "./task/agents";
 import { canIsolate, playIsolated } from "./task/isolated";
 import type { MatchOptions, Result } from "./task/match";
@@ -33,9 +33,7 @@ export async function compareAgents(options: TaskOptions, wanted: string[] | und
 }
 
 function compared(name: string, target: number, unit: string, own?: number, other?: number): Measure[] {
-  if (own === undefined || other === undefined) return [];
-  const shown = (value: number) => `${Number(value.toFixed(1))} ${unit}`;
-  return [{ name, ratio: own / other, target, detail: `${shown(own)} against ${shown(other)}` }];
+  return own === undefined || other === undefined ? [] : [ratioOf(name, target, own, other, unit)];
 }
 
 /** Carryover against the best of the peers that played in the same run. */

@@ -31,6 +31,7 @@ const PARTS: Record<string, (options: Options) => Promise<PartResult>> = {
   search: async () => ({ measures: await (await import("./search")).measureSearch() }),
   recall: async () => ({ measures: await (await import("./recall")).measureRecall() }),
   notes: async () => ({ measures: await (await import("./notes")).measureNotes() }),
+  view: async () => ({ measures: await (await import("./editor-chat")).measureChatView() }),
   activation: async () => ({ measures: await (await import("./editor-activation")).measureActivation() }),
 };
 /** `window` plays every agent a second time, so it runs only when named. */

@@ -8,3 +8,8 @@ export interface Measure {
 }
 
 export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+export function ratioOf(name: string, target: number, own: number, other: number, unit = "ms"): Measure {
+  const shown = (value: number) => `${Number(value.toFixed(1))} ${unit}`;
+  return { name, ratio: own / other, target, detail: `${shown(own)} against ${shown(other)}` };
+}

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { type Measure, median } from "./measure";
+import { type Measure, median, ratioOf } from "./measure";
 
 const ROUNDS = 40;
 
@@ -13,6 +13,5 @@ export function measureStartup(cli: string): Measure[] {
   // In turns, so that a busy moment slows both alike.
   const rounds = Array.from({ length: ROUNDS }, () => ({ own: timeOf([cli, "--version"]), bare: timeOf(["-e", "0"]) }));
   const [own, bare] = [median(rounds.map((round) => round.own)), median(rounds.map((round) => round.bare))];
-  const detail = `${own.toFixed(1)} ms against ${bare.toFixed(1)} ms`;
-  return [{ name: "`carryover --version` against `node -e 0`", ratio: own / bare, target: 1.5, detail }];
+  return [ratioOf("`carryover --version` against `node -e 0`", 1.5, own, bare)];
 }

@@ -19,7 +19,7 @@ import type { Effort, PermissionMode } from "./core/settings";
 /** A proposed edit crosses as its diff, not as two whole files. */
 export type ShownAsk = { id: number } & (
   | Exclude<Ask, { kind: "edit" }>
-  | { kind: "edit"; path: string; label: string; diff: string; reason?: string }
+  | { kind: "edit"; path: string; label: string; diff: string; creates: boolean; reason?: string }
 );
 
 export type Connection =

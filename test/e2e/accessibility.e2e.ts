@@ -23,13 +23,14 @@ const job = await claim("a", 1); // once
 > A quote.`;
 
 async function expectNoSeriousFinding(screen: string): Promise<void> {
-  const { violations, passes } = await new AxeBuilder({ page: rig.editor.page })
-    .include(["iframe.webview", "#active-frame", "main"])
-    .analyze();
-  expect(
-    passes.map(({ id }) => id),
-    "axe reached the chat",
-  ).toContain("color-contrast");
+  const axe = new AxeBuilder({ page: rig.editor.page }).include(["iframe.webview", "#active-frame", "main"]);
+  let violations: Awaited<ReturnType<typeof axe.analyze>>["violations"] = [];
+  // Axe skips its contrast rule if the page changes while it looks.
+  await expect(async () => {
+    const results = await axe.analyze();
+    violations = results.violations;
+    expect(results.passes.map(({ id }) => id)).toContain("color-contrast");
+  }).toPass({ timeout: 20_000 });
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   const findings = serious.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id} ${html} ${failureSummary}`),
@@ -77,6 +78,7 @@ for (const theme of ["dark", "light", "high-contrast"] satisfies Theme[])
     await rig.button("1 file changed").click();
     await expect(rig.button("A")).toBeVisible();
     await rig.send("And then?");
+    await expect(rig.chat.getByRole("list", { name: "Queue" })).toBeVisible();
     await expectNoSeriousFinding("a question, the changed files and the queue");
     await rig.button("Stop").click();
     await rig.idle();

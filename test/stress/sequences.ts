@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
 import { availableParallelism } from "node:os";
-import { execaNode } from "execa";
+import { promisify } from "node:util";
+import { messageOf } from "../../src/core/errors";
 
 const BATCH = 2500;
 const SEEDS_A_RUN = 100_000;
+const VITEST = ["node_modules/vitest/vitest.mjs", "run", "--testTimeout=0", "test/chat/invariant.test.ts"];
 
 /** Runs the property test in batches, each with a seed of its own, on all cores. */
 export async function sequences(count: number, seed: number): Promise<void> {
@@ -13,11 +16,11 @@ export async function sequences(count: number, seed: number): Promise<void> {
   }));
   const failed: string[] = [];
   async function work(): Promise<void> {
-    for (let env = waiting.shift(); env; env = waiting.shift()) {
-      const args = ["run", "--testTimeout=0", "test/chat/invariant.test.ts"];
-      const run = await execaNode("node_modules/vitest/vitest.mjs", args, { env, reject: false, all: true });
-      console.log(`  ${env.CARRYOVER_SEQUENCES} with seed ${env.CARRYOVER_SEED}: ${run.failed ? run.all : "passed"}`);
-      if (run.failed) failed.push(env.CARRYOVER_SEED);
+    for (let batch = waiting.shift(); batch; batch = waiting.shift()) {
+      const run = promisify(execFile)(process.execPath, VITEST, { env: { ...process.env, ...batch } });
+      const failure = await run.then(() => undefined, messageOf);
+      console.log(`  ${batch.CARRYOVER_SEQUENCES} with seed ${batch.CARRYOVER_SEED}: ${failure ?? "passed"}`);
+      if (failure) failed.push(batch.CARRYOVER_SEED);
     }
   }
   await Promise.all(Array.from({ length: availableParallelism() }, work));

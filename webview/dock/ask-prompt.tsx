@@ -89,8 +89,10 @@ const spelledOut = (text: string): string =>
 function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "programs">) {
   const text = (shown: string) => <Preformatted class="printout">{spelledOut(shown)}</Preformatted>;
   switch (ask.kind) {
-    case "edit":
-      return { icon: "edit", title: t("Edit {0}?", ask.label), body: <Diff diff={ask.diff} /> };
+    case "edit": {
+      const title = ask.creates ? t("Create {0}?", ask.label) : t("Edit {0}?", ask.label);
+      return { icon: ask.creates ? "new-file" : "edit", title, body: <Diff diff={ask.diff} /> };
+    }
     case "read":
       return { icon: "file", title: t("Read this file?"), body: <PathLink path={ask.path} /> };
     case "command":

@@ -41,6 +41,7 @@ export class Asks {
             path: ask.path,
             label: this.workspace.label(ask.path),
             diff: await diffOf(ask),
+            creates: ask.before === undefined,
             reason: ask.reason,
           }
         : { id, ...ask };

@@ -21,7 +21,6 @@ const change = (row: NoteRow, edits: (outline: Outline, note: Block) => Edit[]) 
   row.file.update((outline) => applyEdits(outline.text, edits(outline, findNote(outline, row))));
 
 const ON_A_NOTE = {
-  reveal: (row) => show(row, true),
   delete: (row) => change(row, (outline, note) => [removeNote(outline, note)]),
   resolve: (row) =>
     askAndWrite(t("How was it resolved? (optional)"), "", async (typed) => {
@@ -46,7 +45,7 @@ const ON_A_NOTE = {
 } satisfies Partial<Record<NotesCommand, (row: NoteRow, tree: NotesTree) => Promise<unknown>>>;
 
 const OTHERS: Record<
-  Exclude<NotesCommand, keyof typeof ON_A_NOTE>,
+  Exclude<NotesCommand, "reveal" | keyof typeof ON_A_NOTE>,
   (tree: NotesTree, row?: Row) => Promise<unknown>
 > = {
   showMore: async (tree, row) => row?.type === "more" && tree.showMore(row.list),
@@ -80,7 +79,9 @@ const OTHERS: Record<
 };
 
 /** Title buttons pass the row that has the focus, if any. So do key bindings, through their `args` in the manifest. */
-export function run(tree: NotesTree, name: NotesCommand, row?: Row): Promise<void> {
+export async function run(tree: NotesTree, name: NotesCommand, row?: Row): Promise<void> {
+  // While the tree is redrawn it has no focused row, so a key pressed just after a click would be lost.
+  if (name === "reveal") return row?.type === "note" ? show(row, true).catch(showProblem) : undefined;
   return guarded(tree, async () => {
     if (!isOnANote(name)) return OTHERS[name](tree, row);
     if (row?.type === "note") await ON_A_NOTE[name](row, tree);
