@@ -33,7 +33,8 @@ const IMAGE = {
   base64: "iVBORw0KGgoAAAANSUhEUgAAABwAAAAc",
 } as const;
 
-const HUNG_MS = 30_000;
+/** In processor time, which does not pass while the machine sleeps or is busy with something else. */
+const HUNG_MICROSECONDS = 20_000_000;
 
 /** Plays operations on a real chat. Whatever the user or the model says carries a mark of its own. */
 export class Player {
@@ -168,11 +169,11 @@ export class Player {
 
   /** Until the chat has finished, or waits only for replies that are held back. */
   async #quiet(): Promise<void> {
-    const deadline = Date.now() + HUNG_MS;
+    const begun = process.cpuUsage();
     for (let calm = 0; calm < 2; ) {
       await tick();
       const { activity, summarising } = this.chat.status();
-      if (Date.now() > deadline) throw new Error(`The chat hangs while ${activity}.`);
+      if (process.cpuUsage(begun).user > HUNG_MICROSECONDS) throw new Error(`The chat hangs while ${activity}.`);
       const summaryRests = !summarising || this.#held.summary.length > 0;
       const waitsForSummary = this.#held.summary.length > 0 && (summarising || this.#subagentWaits());
       calm = this.#held.step.length > 0 || (summaryRests && (activity === "idle" || waitsForSummary)) ? calm + 1 : 0;
