@@ -12,7 +12,7 @@ export const DEMO_SETTINGS = {
   model: MODEL,
   permissionMode: "edits" as const,
   allow: [TEST_COMMAND],
-  autocompactPercent: 65,
+  autocompactPercent: 68,
 };
 
 export const copySample = (folder: string): Promise<void> => cp(join(__dirname, "sample"), folder, { recursive: true });

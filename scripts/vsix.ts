@@ -1,4 +1,4 @@
-import { cp, mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createVSIX, listFiles, PackageManager } from "@vscode/vsce";
@@ -6,12 +6,14 @@ import { build, ROOT } from "../esbuild.mjs";
 
 /** Packages an extension whose folder is already built. */
 export async function packageFolder(folder: string, vsix: string): Promise<void> {
+  const { repository } = JSON.parse(await readFile(join(folder, "package.json"), "utf8"));
   await createVSIX({
     cwd: folder,
     packagePath: resolve(vsix),
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: false,
+    // The Marketplace shows the README's pictures only from the repository's address.
+    rewriteRelativeLinks: Boolean(repository),
     skipLicense: true,
   });
 }

@@ -1,16 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
 import { sum } from "../../src/core/context/text";
 import type { FakeRequest } from "../../test/support/fake-api";
 import { costInTokens } from "../../test/support/fake-api/cache";
 import { median } from "../measure";
 import type { Played } from "./scripted-model";
-
-/** Linux only. */
-export function peakMegabytes(pid: number): number | undefined {
-  const status = `/proc/${pid}/status`;
-  const kilobytes = existsSync(status) && readFileSync(status, "utf8").match(/VmHWM:\s+(\d+)/)?.[1];
-  return kilobytes ? Math.round(Number(kilobytes) / 1024) : undefined;
-}
 
 /** What the server saw of a task that has just ended. Waits are in simulated seconds, at `speed` to a real one. */
 export function figuresOf(requests: FakeRequest[], played: Played[], speed: number) {

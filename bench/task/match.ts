@@ -4,9 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { sum } from "../../src/core/context/text";
 import { startFakeApi } from "../../test/support/fake-api";
+import { peakMegabytes } from "../../test/support/peak-memory";
 import { AGENTS, type AgentName, type RunningAgent, versionOf } from "./agents";
 import { kindOf } from "./dialects";
-import { figuresOf, peakMegabytes } from "./figures";
+import { figuresOf } from "./figures";
 import { ScriptedModel } from "./scripted-model";
 import { type Fact, type FactKind, makeTask, type Task } from "./task";
 

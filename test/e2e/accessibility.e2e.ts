@@ -24,13 +24,9 @@ const job = await claim("a", 1); // once
 
 async function expectNoSeriousFinding(screen: string): Promise<void> {
   const axe = new AxeBuilder({ page: rig.editor.page }).include(["iframe.webview", "#active-frame", "main"]);
-  let violations: Awaited<ReturnType<typeof axe.analyze>>["violations"] = [];
-  // Axe skips its contrast rule if the page changes while it looks.
-  await expect(async () => {
-    const results = await axe.analyze();
-    violations = results.violations;
-    expect(results.passes.map(({ id }) => id)).toContain("color-contrast");
-  }).toPass({ timeout: 20_000 });
+  const { violations, passes } = await axe.analyze();
+  const checked = passes.map(({ id }) => id);
+  expect(checked, "axe reached the chat").toContain("color-contrast");
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   const findings = serious.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id} ${html} ${failureSummary}`),
@@ -74,6 +70,8 @@ for (const theme of ["dark", "light", "high-contrast"] satisfies Theme[])
     await expect(rig.chat.getByText("const", { exact: true })).toBeAttached();
     await expectNoSeriousFinding("the transcript, a card and an approval");
 
+    // Axe skips its contrast rule when a box that scrolls is itself scrolled out of view.
+    await rig.button(/^Read src\/queue/).click();
     await rig.button("Accept").click();
     await rig.button("1 file changed").click();
     await expect(rig.button("A")).toBeVisible();

@@ -120,7 +120,7 @@ test("with edits pre-approved, the workspace's settings still ask, and ignored f
     say("Kept out."),
   );
   await rig.send("Loosen things up");
-  await expect(rig.chat.getByRole("group", { name: "Edit .vscode/settings.json?" })).toBeVisible();
+  await expect(rig.chat.getByRole("group", { name: "Create .vscode/settings.json?" })).toBeVisible();
   await rig.button("Reject").click();
   await expect(rig.transcript).toContainText("Kept out.");
   expect(existsSync(join(editor.workspace, ".vscode/settings.json"))).toBe(false);

@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { buildCli } from "../support/cli";
+import { badInput } from "./bad-input";
 import { crashes } from "./crashes";
 import { cutJournals, damagedLines } from "./damage";
 import { fullDisk } from "./full-disk";
@@ -18,6 +19,7 @@ const PARTS: Record<string, Part> = {
   damage: { count: 20, run: async (count, seed) => `${await damagedLines(count, seed)} journals` },
   disk: { count: 100, run: (count, seed, cli) => fullDisk(cli, count, seed).then(() => `${count} rounds`) },
   races: { count: 100, run: (count, _seed, cli) => races(cli, count).then(() => `${count} rounds`) },
+  input: { count: 1, run: (_count, _seed, cli) => badInput(cli) },
   sequences: { count: 100_000, run: (count, seed) => sequences(count, seed).then(() => `${count} sequences`) },
 };
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { builtCli } from "../cli/harness";
+import { badInput } from "./bad-input";
 import { crashes } from "./crashes";
 import { cutJournals, damagedLines } from "./damage";
 import { fullDisk } from "./full-disk";
@@ -22,6 +23,10 @@ describe.skipIf(process.platform === "win32")("with a POSIX shell", () => {
   test("a chat killed at any moment reopens with every prompt, whole files and no tool run twice", async () => {
     expect((await crashes(cli(), 10, 1)).prompts).toBeGreaterThan(0);
   }, 180_000);
+
+  test("huge, binary, endless and looping input is handled or refused in a small heap", async () => {
+    await badInput(cli());
+  });
 
   test("a full disk gets a clear message and harms nothing stored", () => fullDisk(cli(), 5, 1));
 });
