@@ -14,6 +14,22 @@ import { Player } from "./invariant/player";
 const SEQUENCES = Number(process.env.CARRYOVER_SEQUENCES ?? 150);
 const SEED = Number(process.env.CARRYOVER_SEED ?? 1);
 
+/** A turn waits for room while the user begins one summary after another, the last of them over a shorter range. */
+const OVERTAKEN: Sequence = {
+  operations: [
+    { do: "turn", prompt: "typed", steps: ["talk", "talk"], hold: false },
+    { do: "turn", prompt: "typed", steps: ["talk"], hold: false },
+    { do: "cancel", pick: 0 },
+    { do: "compact", pick: 0 },
+    { do: "turn", prompt: "paste", steps: [], hold: false },
+    { do: "resume", pick: 0 },
+    { do: "compact", pick: 0 },
+    { do: "retire", pick: 0 },
+    { do: "upTo", pick: 4 },
+  ],
+  summaries: ["slow", "slow", "slow"],
+};
+
 /** Text that shows the row to be in a request. */
 function witnessOf(row: Row): string | undefined {
   if (row.kind === "user" || row.kind === "assistant") return /\w+_mark/.exec(row.text)?.[0];
@@ -75,6 +91,6 @@ test("after any operations, every request was valid, and every entry is in the w
   const home = tempFolder();
   await fc.assert(
     fc.asyncProperty(sequence, (played) => holds(root, home, played)),
-    { numRuns: SEQUENCES, seed: SEED },
+    { numRuns: SEQUENCES, seed: SEED, examples: [[OVERTAKEN]] },
   );
 });

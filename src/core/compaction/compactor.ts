@@ -20,6 +20,12 @@ interface Running {
   settled: Deferred<Outcome>;
 }
 
+type Range = Pick<Draft, "from" | "through">;
+
+/** A compaction can take the place of another only if it covers all of that one. */
+const cutsThrough = (next: Range, other: Range): boolean =>
+  next.from <= other.through && other.from <= next.through && (next.from > other.from || next.through < other.through);
+
 /** Runs one summary at a time, and swaps it in when no step is under way. */
 export class Compactor {
   #running: Running | undefined;
@@ -71,9 +77,10 @@ export class Compactor {
     this.#settle(how);
   }
 
-  /** The draft with its sizes, if it would make the context smaller. */
+  /** The draft with its sizes, if it would make the context smaller and no other compaction has overtaken it. */
   sized(draft: Draft, redoes?: Plan["redoes"]): CompactionEntry | undefined {
     const { state, gauge } = this.scope;
+    if (state.window.compactions.some(({ entry }) => cutsThrough(draft, entry))) return undefined;
     const entry = { ...draft, tokensBefore: gauge.tokens(), tokensAfter: 0, ...redoes };
     const after = state.windowWith(entry);
     return redoes || after.tokens < state.window.tokens ? { ...entry, tokensAfter: gauge.tokens(after) } : undefined;

@@ -107,7 +107,8 @@ export class Reducer {
     const { gauge } = this.scope;
     // A smaller clearing than usual costs less than standing still.
     if (this.#clear(trigger, gauge.budgets().freeClearing, ceilingOf(gauge.limits()))) return;
-    for (let tries = 0; tries < TRIES_TO_FIT && this.#excess() > 0; tries++) {
+    // A summary that the user began meanwhile is waited for, however many came before it.
+    for (let tries = 0; (tries < TRIES_TO_FIT || this.compactor.pending) && this.#excess() > 0; tries++) {
       if (!this.compactor.pending) this.#summarise(trigger);
       const outcome = await this.#waitFor(this.compactor.pending, signal);
       if (outcome?.kind === "blocked") return this.#pastBlock(outcome.reason, overflow);
@@ -130,11 +131,12 @@ export class Reducer {
         this.compactor.sized(await draftCompaction(this.scope, candidate, { trigger }, { failure }, signal));
       signal.throwIfAborted();
       if (!entry || entry.tokensAfter > ceilingOf(this.scope.gauge.limits())) continue;
+      this.compactor.cancel("quietly");
       state.append(entry);
       this.#liftHold();
       return this.compactor.announce(entry);
     }
-    throw this.#tooLong(t("automatic compaction failed: {0}", failure));
+    if (this.#excess() > 0) throw this.#tooLong(t("automatic compaction failed: {0}", failure));
   }
 
   /** A hook's block skips a compaction that only the user's window asked for. */
