@@ -39,9 +39,10 @@ async function whileStreaming(chat: Frame, api: FakeApi, meanwhile: () => Promis
   api.steps.push(say(Array.from({ length: REPLY.parts }, (_, n) => part(n)).join("")));
   await chat.getByRole("textbox", { name: "Message" }).fill("Write a lot.");
   await chat.getByRole("button", { name: "Send", exact: true }).click();
+  // The chat may hold an earlier reply with the same words.
+  const request = await api.waitFor(({ endedAt }) => !endedAt);
   await chat.getByText("Part 3 has").last().waitFor({ state: "attached" });
-  const request = api.requests.at(-1);
-  while (!request?.endedAt) await meanwhile();
+  while (!request.endedAt) await meanwhile();
   await chat.getByRole("button", { name: "Stop", exact: true }).waitFor({ state: "hidden" });
 }
 
