@@ -13,7 +13,6 @@ import {
   row,
   SUMMARY,
   startWork,
-  transcript,
   usedTokens,
 } from "./support/moves";
 
@@ -41,7 +40,7 @@ test("a card is closed at first, opens from the keyboard, and leads to files and
   await expect(rig.editor.page.locator(".tab.active")).toContainText("queue.js");
 
   await body.getByRole("link", { name: "Go to the original messages" }).press("Enter");
-  await expect(transcript(rig).locator(".row.user").filter({ hasText: PROMPT })).toBeInViewport();
+  await expect(rig.transcript.locator(".row.user").filter({ hasText: PROMPT })).toBeInViewport();
 });
 
 test("an edit, a retired item and a check reach the model and survive a reload", async () => {
@@ -92,7 +91,7 @@ test("a redo writes a new summary with the focus, and undoing both brings the me
   await rig.button("Undo").press("Enter");
   await expect(card(rig)).toContainText("undone");
   // That puts the first summary back in force.
-  await press(transcript(rig).locator(".row").filter({ hasText: "Stop jobs from running twice." }), "Undo");
+  await press(rig.transcript.locator(".row").filter({ hasText: "Stop jobs from running twice." }), "Undo");
   await expect.poll(() => usedTokens(rig)).toBeGreaterThan(compacted * 2);
 
   await rig.reload();
@@ -112,7 +111,7 @@ test("a summary shows while it is written, and Cancel leaves the chat as it was"
   await rig.button(/^Summarising/).press("Enter");
   await expect(rig.chat.getByText("Stop jobs from running twice.")).toBeVisible();
   await rig.button("Cancel").press("Enter");
-  await expect(transcript(rig)).toContainText("cancelled");
+  await expect(rig.transcript).toContainText("cancelled");
   end.release(SUMMARY);
   expect(await nextRequest(rig)).toContain("claim149");
   await expect(rig.button(/^(Summarising|Compacted chat)/)).toHaveCount(0);

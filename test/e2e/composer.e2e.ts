@@ -1,17 +1,7 @@
 import { expect, test } from "@playwright/test";
 import { call, hold, httpError, say } from "../support/fake-api";
 import { useRig } from "./support/fixture";
-import {
-  composeAndConfirm,
-  FILES,
-  field,
-  press,
-  row,
-  SUMMARY,
-  startChat,
-  startWork,
-  transcript,
-} from "./support/moves";
+import { composeAndConfirm, FILES, field, press, row, SUMMARY, startChat, startWork } from "./support/moves";
 
 const rig = useRig({ files: { ...FILES, "broken.json": "{ nope }" } });
 
@@ -50,7 +40,7 @@ test("a mention, the problems and a pasted image show their cost, survive a relo
   await expect(rig.box).toHaveValue("Look at @src/queue.js ");
   await expect(chips()).toHaveText(priced);
   await rig.box.press("Enter");
-  await expect(transcript(rig)).toContainText("Done.");
+  await expect(rig.transcript).toContainText("Done.");
   await expect(chips()).toHaveCount(0);
   expect(lastRequest()?.text).toContain("claim149");
   expect(lastRequest()?.text).toContain("broken.json");
@@ -117,7 +107,7 @@ test("Enter that confirms an input method's candidate submits no field, and the 
   await press(row(rig, "直して"), "Edit prompt");
   await submit("Edited prompt", "もう一度");
   expect(lastRequest()?.text).not.toContain("両方");
-  await expect(transcript(rig)).not.toContainText("両方");
+  await expect(rig.transcript).not.toContainText("両方");
 });
 
 for (const [outcome, reply] of [

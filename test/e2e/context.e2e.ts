@@ -5,6 +5,7 @@ import {
   card,
   compact,
   composeAndConfirm,
+  contextPanel,
   FILES,
   field,
   nextRequest,
@@ -18,7 +19,6 @@ import {
 
 const rig = useRig({ files: FILES, settings: { "carryover.autocompact": "120k" } });
 
-const context = () => rig.chat.getByRole("region", { name: "Context", exact: true });
 const preview = () => rig.chat.getByRole("region", { name: "Compaction preview" });
 const summariesAsked = () => rig.api.requests.filter(({ kind }) => kind === "summary").length;
 
@@ -29,16 +29,16 @@ test("the bar shows the window, its source and where reduction starts, and opens
   await expect(rig.meter.getByTitle(/^Reduction starts at \d+(\.\d)?k tokens/)).toBeVisible();
 
   await rig.meter.click();
-  await expect(context().getByRole("list", { name: "Categories" })).toContainText(
+  await expect(contextPanel(rig).getByRole("list", { name: "Categories" })).toContainText(
     /System.*Tools.*Messages.*Tool output.*Free.*Reply reserve/,
   );
-  await expect(context().getByRole("list", { name: "Largest items" })).toContainText("src/queue.js");
-  await expect(context()).toContainText(/Cost so far\S*\$0\.\d\dCache hits\d+%Cache warm for\d min/);
-  await press(context(), "Show what the model sees");
+  await expect(contextPanel(rig).getByRole("list", { name: "Largest items" })).toContainText("src/queue.js");
+  await expect(contextPanel(rig)).toContainText(/Cost so far\S*\$0\.\d\dCache hits\d+%Cache warm for\d min/);
+  await press(contextPanel(rig), "Show what the model sees");
   await expect(rig.editor.page.locator(".tab.active")).toContainText("Next request");
 
-  await context().press("Escape");
-  await expect(context()).toBeHidden();
+  await contextPanel(rig).press("Escape");
+  await expect(contextPanel(rig)).toBeHidden();
   await expect(rig.box).toBeFocused();
 });
 
@@ -74,10 +74,10 @@ test("a pin shows its size, outlasts a compaction and a reload, and can be taken
   await expect(row(rig, "src/queue.js")).toContainText("Pinned");
   expect(await nextRequest(rig)).toContain("claim149");
   await rig.send("/context");
-  await expect(context().getByRole("img", { name: /^Context size over/ })).toBeVisible();
-  await expect(context()).toContainText("Compactions: 1");
-  await press(context().getByRole("list", { name: "Pinned" }), "Unpin");
-  await expect(context().getByRole("list", { name: "Pinned" })).toBeHidden();
+  await expect(contextPanel(rig).getByRole("img", { name: /^Context size over/ })).toBeVisible();
+  await expect(contextPanel(rig)).toContainText("Compactions: 1");
+  await press(contextPanel(rig).getByRole("list", { name: "Pinned" }), "Unpin");
+  await expect(contextPanel(rig).getByRole("list", { name: "Pinned" })).toBeHidden();
 });
 
 for (const [action, kept, gone] of [
@@ -104,8 +104,8 @@ test("advice clears old output in one click, which shows as a slim row", async (
   await rig.turn("Read them.", ...paths.map((path) => call("read_file", { path })), say("Read."));
   const before = await usedTokens(rig);
   await rig.meter.click();
-  await press(context(), "Clear old output");
+  await press(contextPanel(rig), "Clear old output");
   await expect.poll(() => usedTokens(rig)).toBeLessThan(before);
-  await press(context(), "Close");
+  await press(contextPanel(rig), "Close");
   await expect(rig.chat.getByText(/^Cleared \d+ results · /)).toBeInViewport();
 });

@@ -1,27 +1,11 @@
 import { expect, test } from "@playwright/test";
-import { call, type FakeApi, say, startFakeApi } from "../support/fake-api";
-import { type Editor, startEditor } from "./support/editor";
-import { API_KEY } from "./support/fixture";
+import { call, say } from "../support/fake-api";
+import { useRig } from "./support/fixture";
 
-let api: FakeApi;
-let editor: Editor;
-
-test.beforeAll(async () => {
-  api = await startFakeApi({ apiKey: API_KEY, contextTokens: 200_000 });
-  editor = await startEditor({
-    locale: "ja",
-    env: { ANTHROPIC_API_KEY: API_KEY, ANTHROPIC_BASE_URL: api.url },
-    files: { "NOTES.md": "## 決定事項\n\n- 注文は SQLite に保存する\n" },
-  });
-});
-
-test.afterAll(async () => {
-  await editor?.stop();
-  await api?.close();
-});
+const rig = useRig({ locale: "ja", files: { "NOTES.md": "## 決定事項\n\n- 注文は SQLite に保存する\n" } });
 
 test("the views, the chat, the commands and the core's messages are in Japanese", async () => {
-  const chat = await editor.chat();
+  const { api, chat, editor } = rig;
   await expect(editor.tree("ノート").first()).toContainText("決定事項");
 
   api.steps.push(

@@ -5,7 +5,7 @@ import { chatFolder, chatIds } from "../../src/core/journal/folders";
 import { JOURNAL_FILE } from "../../src/core/journal/journal";
 import { say } from "../support/fake-api";
 import { useRig } from "./support/fixture";
-import { card, nextRequest, usedTokens } from "./support/moves";
+import { card, contextPanel, nextRequest, usedTokens } from "./support/moves";
 import { findStoredChat } from "./support/stored-chat";
 
 const TWO_HOURS = 7_200_000;
@@ -13,7 +13,6 @@ const TWO_HOURS = 7_200_000;
 const rig = useRig({ settings: { "carryover.compaction": "manual", "carryover.autocompact": "100k" } });
 test.describe.configure({ mode: "serial" });
 
-const context = () => rig.chat.getByRole("region", { name: "Context", exact: true });
 const setLimit = (tokens: number) =>
   rig.editor.write(".vscode/settings.json", JSON.stringify({ "carryover.contextLimit": tokens }));
 
@@ -32,12 +31,12 @@ test("past the window and past the model's limit are different warnings, each wi
   for (let part = 0; part < 6; part++) await rig.turn(`Part ${part}.`, say(`word${part} `.repeat(9000)));
   expect(await usedTokens(rig)).toBeGreaterThan(100_000);
   await rig.meter.click();
-  await expect(context()).toContainText(/Past your window by [\d,.]+k? tokens/);
+  await expect(contextPanel(rig)).toContainText(/Past your window by [\d,.]+k? tokens/);
   await setLimit(100_000);
-  await expect(context()).toContainText(/Past the model's limit by [\d,.]+k? tokens/);
-  await expect(context()).not.toContainText("Past your window");
+  await expect(contextPanel(rig)).toContainText(/Past the model's limit by [\d,.]+k? tokens/);
+  await expect(contextPanel(rig)).not.toContainText("Past your window");
   await setLimit(0);
-  await expect(context()).toContainText("Past your window");
+  await expect(contextPanel(rig)).toContainText("Past your window");
 });
 
 test("after an hour, a large chat can be resumed in full", async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from "@playwright/test";
 import { call, say, summary, together } from "../support/fake-api";
 import { useRig } from "./support/fixture";
+import { usedTokens } from "./support/moves";
 
 const log = (name: string) =>
   Array.from({ length: 220 }, (_, n) => `${name} order ${n} was paid twice at ${n * 7919}`).join("\n");
@@ -16,7 +17,7 @@ const rig = useRig({
 test.describe.configure({ mode: "serial" });
 
 const card = () => rig.button(/^Compacted chat/);
-const meterTokens = async () => Number(await rig.meter.getAttribute("aria-valuenow"));
+const meterTokens = () => usedTokens(rig);
 
 /** The status bar rounds to thousands. */
 async function statusTokens(): Promise<number> {

@@ -1,7 +1,7 @@
 import { expect, test } from "@playwright/test";
 import { call, hold, say, think, together } from "../support/fake-api";
 import { useRig } from "./support/fixture";
-import { FILES, press, row, startChat, transcript } from "./support/moves";
+import { FILES, press, row, startChat } from "./support/moves";
 import { findStoredChat, storeChat } from "./support/stored-chat";
 
 const rig = useRig({ files: FILES, settings: { "carryover.permissionMode": "auto" } });
@@ -13,14 +13,14 @@ test("a reply shows as it streams, with folded thinking, coloured code that copi
   const text = `See src/queue.js:40.\n\n${fence("js", "const one = 1;")}\n${"More **words**. ".repeat(60)}The end.`;
   rig.api.steps.push({ ...together(think("Weighing it."), say(text)), stall: end.reply });
   await rig.send("Explain.");
-  const keyword = transcript(rig).getByText("const", { exact: true });
+  const keyword = rig.transcript.getByText("const", { exact: true });
   await expect(keyword).toHaveCSS("color", "rgb(86, 156, 214)");
-  await expect(transcript(rig)).not.toContainText("The end.");
-  await expect(transcript(rig)).not.toContainText("Weighing it.");
+  await expect(rig.transcript).not.toContainText("The end.");
+  await expect(rig.transcript).not.toContainText("Weighing it.");
   await rig.button("Thinking").press("Enter");
   end.release(say(""));
-  await expect(transcript(rig)).toContainText("The end.");
-  await expect(transcript(rig)).toContainText("Weighing it.");
+  await expect(rig.transcript).toContainText("The end.");
+  await expect(rig.transcript).toContainText("Weighing it.");
 
   await rig.button("Copy code").press("Enter");
   await expect(rig.button("Copied")).toBeVisible();
@@ -79,7 +79,7 @@ test("markup, links and images from the model or a tool stay text", async () => 
   );
   await rig.button(/^Read/).press("Enter");
 
-  const all = transcript(rig);
+  const all = rig.transcript;
   await expect(all.getByText("<script>document.title='run'</script><b>bold</b>")).toHaveCount(4);
   await expect(all.locator("img, script, b, iframe, [onerror], [src], a:not([href='#'])")).toHaveCount(0);
   for (const name of ["one", "two", "three", "command:x"])
@@ -93,7 +93,7 @@ test("a chat of 5,000 messages draws few rows, pages in earlier ones, and holds 
   const last = storeChat(rig.editor, "A long chat", 5000);
   await (await findStoredChat(rig.editor, "A long chat")).click();
   await expect(row(rig, `Answer ${last}.`)).toBeInViewport();
-  const rows = transcript(rig).locator(".row");
+  const rows = rig.transcript.locator(".row");
   const topOf = async (text: string) => (await row(rig, text).boundingBox())?.y;
 
   const begin = hold();
@@ -102,10 +102,10 @@ test("a chat of 5,000 messages draws few rows, pages in earlier ones, and holds 
   await expect(row(rig, "Write a lot.")).toBeInViewport();
   // Past an answer of 50 KB, and three pages up.
   await expect(async () => {
-    await transcript(rig).evaluate((element) => element.scrollTo(0, 0));
+    await rig.transcript.evaluate((element) => element.scrollTo(0, 0));
     expect(Number(/\d+/.exec(await rows.first().innerText()))).toBeLessThan(last - 100);
   }).toPass({ intervals: [200] });
-  await transcript(rig).evaluate((element) => element.scrollTo(0, 2000));
+  await rig.transcript.evaluate((element) => element.scrollTo(0, 2000));
   await expect(rig.button("Go to the latest")).toBeVisible();
   const received = await rig.chat.evaluateHandle(() => {
     const messages: string[] = [];
@@ -126,8 +126,8 @@ test("a chat of 5,000 messages draws few rows, pages in earlier ones, and holds 
   await rig.editor.palette("Developer: Reload Webviews");
   await expect.poll(() => rig.chat.isDetached()).toBe(true);
   await rig.openChat();
-  await expect(transcript(rig)).toContainText("Past the middle.");
-  await expect(transcript(rig).getByText("A streamed paragraph.").last()).toBeInViewport();
+  await expect(rig.transcript).toContainText("Past the middle.");
+  await expect(rig.transcript.getByText("A streamed paragraph.").last()).toBeInViewport();
   await press(rig.chat.locator("main"), "Stop");
   await rig.idle();
   await expect.poll(() => rig.api.requests.at(-1)?.abandoned).toBe(true);

@@ -25,7 +25,7 @@ export class Rig {
   }
 
   get transcript(): Locator {
-    return this.chat.getByLabel("Transcript", { exact: true });
+    return this.chat.getByRole("region", { name: "Transcript", exact: true });
   }
 
   /** The last request for a step. */

@@ -46,10 +46,9 @@ export async function nextRequest(rig: Rig): Promise<string> {
 
 export const usedTokens = async (rig: Rig): Promise<number> => Number(await rig.meter.getAttribute("aria-valuenow"));
 
-export const transcript = (rig: Rig): Locator => rig.chat.getByRole("region", { name: "Transcript" });
+export const contextPanel = (rig: Rig): Locator => rig.chat.getByRole("region", { name: "Context", exact: true });
 
-export const row = (rig: Rig, text: string): Locator =>
-  transcript(rig).locator(".row").filter({ hasText: text }).last();
+export const row = (rig: Rig, text: string): Locator => rig.transcript.locator(".row").filter({ hasText: text }).last();
 
 export const field = (rig: Rig, name: string): Locator => rig.chat.getByRole("textbox", { name, exact: true });
 
