@@ -93,13 +93,16 @@ test("a click goes to the line, and the keyboard deletes and undoes", async () =
   await start();
   await row("Login is flaky").click();
   await expect(editor.page.locator(".statusbar")).toContainText("Ln 11, Col 3");
+  await editor.settle();
   // The arrows move the focus and leave the selection behind.
   for (const above of ["Open problems", "port 4000"]) {
     await editor.page.keyboard.press("ArrowUp");
     await expect(row(above)).toHaveClass(/focused/);
   }
+  await editor.settle();
   await editor.page.keyboard.press("Delete");
   await expect(row("port 4000")).toBeHidden();
+  await editor.settle();
   await editor.page.keyboard.press("ControlOrMeta+z");
   await expect(row("port 4000")).toBeVisible();
   await expectFile(NOTES);

@@ -105,7 +105,9 @@ test("a chat of 5,000 messages draws few rows, pages in earlier ones, and holds 
     await rig.transcript.evaluate((element) => element.scrollTo(0, 0));
     expect(Number(/\d+/.exec(await rows.first().innerText()))).toBeLessThan(last - 100);
   }).toPass({ intervals: [200] });
+  await rig.editor.settle();
   await rig.transcript.evaluate((element) => element.scrollTo(0, 2000));
+  await rig.editor.settle();
   await expect(rig.button("Go to the latest")).toBeVisible();
   const received = await rig.chat.evaluateHandle(() => {
     const messages: string[] = [];
