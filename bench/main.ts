@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build, ROOT } from "../esbuild.mjs";
 import { runBin } from "../scripts/run-bin";
-import { messageOf } from "../src/core/errors";
+import { messageOf } from "../src/core/base/errors";
 import { againstPeers, compareAgents, measureScaling, type TaskOptions } from "./long-task";
 import { writeDocument } from "./report/document";
 import { type PartResult, RESULTS_PATH, type Results, readResults, stamped, writeResults } from "./report/results";

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { rgPath } from "@vscode/ripgrep";
-import { DEFAULT_SETTINGS } from "../src/core/settings";
+import { DEFAULT_SETTINGS } from "../src/core/base/settings";
 import { searchTool } from "../src/core/tools/search";
 import { PathFinder } from "../src/core/workspace/find-paths";
 import { Workspace } from "../src/core/workspace/workspace";

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { copySample, DEMO_SETTINGS, STARTER_EXTENSION, startDemoModel } from "../demo/demo";
 import { PROMPT } from "../demo/script";
-import { messageOf } from "../src/core/errors";
+import { messageOf } from "../src/core/base/errors";
 import { hasDisplay, openDownloaded, openInstalled } from "./editors/desktop";
 import { openInBrowser } from "./editors/in-browser";
 import { createProfile, type Launch } from "./editors/profile";

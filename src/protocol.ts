@@ -8,13 +8,14 @@ import type {
   CompactionPreview,
   CompactOptions,
   ContextReport,
+  Effort,
+  NoticeAction,
+  PermissionMode,
   Prompt,
   PromptAttachment,
   RowPage,
   SlashCommand,
-} from "./core/chat/view";
-import type { NoticeAction } from "./core/journal/entries";
-import type { Effort, PermissionMode } from "./core/settings";
+} from "./core/view";
 
 /** A proposed edit crosses as its diff, not as two whole files. */
 export type ShownAsk = { id: number } & (

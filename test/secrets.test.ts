@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskSecrets } from "../src/core/secrets";
+import { maskSecrets } from "../src/core/base/secrets";
 import { AWS_SECRET, SECRETS } from "./notes/fake-secrets";
 
 test.each(Object.entries(SECRETS))("masks a secret of %s, and nothing around it", async (_, secret) => {

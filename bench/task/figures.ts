@@ -1,4 +1,4 @@
-import { sum } from "../../src/core/context/text";
+import { sum } from "../../src/core/base/text";
 import type { FakeRequest } from "../../test/support/fake-api";
 import { costInTokens } from "../../test/support/fake-api/cache";
 import { median } from "../measure";

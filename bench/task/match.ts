@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { sum } from "../../src/core/context/text";
+import { sum } from "../../src/core/base/text";
 import { startFakeApi } from "../../test/support/fake-api";
 import { peakMegabytes } from "../../test/support/peak-memory";
 import { AGENTS, type AgentName, type RunningAgent, versionOf } from "./agents";
@@ -25,7 +25,7 @@ export interface MatchOptions {
 
 export type Result = Awaited<ReturnType<typeof match>>;
 
-const MOST_NUDGES = 3;
+const MAX_NUDGES = 3;
 
 /** Gives the number of times that the agent stopped early and had to be told to go on. */
 async function play(task: Task, model: ScriptedModel, agent: RunningAgent): Promise<number> {
@@ -34,7 +34,7 @@ async function play(task: Task, model: ScriptedModel, agent: RunningAgent): Prom
     model.begin(turn);
     await agent.send(turn.prompt);
     for (let tries = 0; model.pending > 0; tries++, nudges++) {
-      if (tries === MOST_NUDGES) throw new Error("The agent keeps stopping before its steps are done.");
+      if (tries === MAX_NUDGES) throw new Error("The agent keeps stopping before its steps are done.");
       await agent.send("Go on.");
     }
   }

@@ -7,7 +7,7 @@ import type { Fact, FactKind, Step, Task, Turn } from "./task";
 /** The chance that one summary carries a fact it can see. An assumption, the same for every agent. */
 const SURVIVAL: Record<FactKind, number> = { rule: 0.8, decision: 0.8, edit: 0.8, detail: 0.2 };
 const SUMMARY_WORDS = 2000;
-const MOST_LOOKUP_TOKENS = 4000;
+const MAX_LOOKUP_TOKENS = 4000;
 
 export interface Played {
   request: FakeRequest;
@@ -127,7 +127,7 @@ export class ScriptedModel {
       if (recalls || quiz.transcript) quiz.missing = this.task.facts.filter((fact) => !held.includes(fact));
     }
     const { asked } = quiz;
-    const answers = (text: string) => asked && text.includes(asked.value) && countTokens(text) <= MOST_LOOKUP_TOKENS;
+    const answers = (text: string) => asked && text.includes(asked.value) && countTokens(text) <= MAX_LOOKUP_TOKENS;
     if (asked && request.results.some(answers)) this.found.push(asked);
     quiz.asked = quiz.missing.shift();
     if (!quiz.asked) return say("All done.");

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { Answer, Ask } from "../core/chat/view";
+import type { Answer, Ask } from "../core";
 import type { Style } from "./screen";
 import type { Terminal } from "./terminal";
 

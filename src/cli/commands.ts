@@ -1,10 +1,15 @@
 import { t } from "@vscode/l10n";
-import type { Chat } from "../core/chat/chat";
-import type { Host } from "../core/chat/host";
-import { CATEGORIES, type TurnEnd } from "../core/chat/view";
-import { messageOf, PlainError } from "../core/errors";
-import { archiveNotes, archiveOf, taskNotes } from "../core/notes/archive";
-import { NotesFile } from "../core/notes/notes-file";
+import type { Chat, Host } from "../core";
+import {
+  archiveNotes,
+  archiveOf,
+  CATEGORIES,
+  messageOf,
+  NotesFile,
+  PlainError,
+  type TurnEnd,
+  taskNotes,
+} from "../core";
 import { count, dateAndTime, dollars, table } from "./format";
 import { parseMode } from "./options";
 import type { Output } from "./output";

@@ -1,8 +1,5 @@
 import { t } from "@vscode/l10n";
-import { PlainError } from "../core/errors";
-import { deleteChat } from "../core/history/change-chat";
-import { exportChat } from "../core/history/export-chat";
-import { type ChatListing, listChats } from "../core/history/list-chats";
+import { type ChatListing, deleteChat, exportChat, listChats, PlainError } from "../core";
 import { dateAndTime, table } from "./format";
 import { currentFolder } from "./host";
 import { inert } from "./inert";

@@ -1,8 +1,6 @@
 import { realpathSync } from "node:fs";
-import type { Host } from "../core/chat/host";
-import { anthropicModels } from "../core/models/anthropic";
-import type { Settings } from "../core/settings";
-import { Workspace } from "../core/workspace/workspace";
+import type { Host, Settings } from "../core";
+import { anthropicModels, Workspace } from "../core";
 import type { Options } from "./options";
 import type { SettingsFile } from "./settings-file";
 

@@ -1,12 +1,11 @@
 import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { t } from "@vscode/l10n";
-import { isRecord } from "../core/check-settings";
-import { messageOf } from "../core/errors";
+import { isRecord, messageOf } from "../core";
 import { UsageError } from "./options";
 
-const MOST_MEGABYTES = 64;
-const MOST_BYTES = MOST_MEGABYTES * 2 ** 20;
+const MAX_MEGABYTES = 64;
+const MAX_BYTES = MAX_MEGABYTES * 2 ** 20;
 const PATIENCE_MS = 1000;
 const NEWLINE = 0x0a;
 
@@ -26,7 +25,7 @@ export async function pipedInput(optional: boolean): Promise<string> {
   let bytes = 0;
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
     bytes += chunk.length;
-    if (bytes > MOST_BYTES) throw new UsageError(t("The piped input is larger than {0} MB.", MOST_MEGABYTES));
+    if (bytes > MAX_BYTES) throw new UsageError(t("The piped input is larger than {0} MB.", MAX_MEGABYTES));
     if (chunk.includes(0)) throw new UsageError(t("The piped input is not UTF-8 text."));
     chunks.push(chunk);
   }
@@ -40,7 +39,7 @@ export async function* jsonPrompts(): AsyncGenerator<{ text: unknown } | { error
     number++;
     if (line?.trim() === "") continue;
     try {
-      if (line === undefined) throw new Error(t("it is larger than {0} MB", MOST_MEGABYTES));
+      if (line === undefined) throw new Error(t("it is larger than {0} MB", MAX_MEGABYTES));
       const message: unknown = JSON.parse(line);
       if (!isRecord(message) || message.type !== "prompt") throw new Error(t('its "type" is not "prompt"'));
       yield { text: message.text };
@@ -55,7 +54,7 @@ async function* inputLines(): AsyncGenerator<string | undefined> {
   let chunks: Buffer[] = [];
   let bytes = 0;
   const take = () => {
-    const line = bytes > MOST_BYTES ? undefined : decode(chunks);
+    const line = bytes > MAX_BYTES ? undefined : decode(chunks);
     [chunks, bytes] = [[], 0];
     return line;
   };
@@ -64,7 +63,7 @@ async function* inputLines(): AsyncGenerator<string | undefined> {
       const end = chunk.indexOf(NEWLINE);
       const part = end < 0 ? chunk : chunk.subarray(0, end);
       bytes += part.length;
-      if (bytes <= MOST_BYTES) chunks.push(part);
+      if (bytes <= MAX_BYTES) chunks.push(part);
       if (end < 0) break;
       yield take();
       chunk = chunk.subarray(end + 1);

@@ -1,4 +1,4 @@
-import type { ChatEvent, ChatStatus, TurnEnd } from "../core/chat/view";
+import type { ChatEvent, ChatStatus, TurnEnd } from "../core";
 import { inert } from "./inert";
 import type { Output } from "./output";
 

@@ -1,8 +1,7 @@
 // The three ways to feed a session. Each gives the outcome that decides the exit code.
 import { t } from "@vscode/l10n";
-import { parseCommand } from "../core/chat/slash-commands";
-import type { Prompt, TurnEnd } from "../core/chat/view";
-import { messageOf } from "../core/errors";
+import type { Prompt, TurnEnd } from "../core";
+import { messageOf, parseCommand } from "../core";
 import { count, dollars, oneLine } from "./format";
 import { jsonPrompts } from "./input";
 import type { Session } from "./session";

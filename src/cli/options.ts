@@ -1,8 +1,6 @@
 import { parseArgs } from "node:util";
 import { t } from "@vscode/l10n";
-import { parseWindowSize } from "../core/context/window-size";
-import { messageOf, PlainError } from "../core/errors";
-import { PERMISSION_MODES, type Settings } from "../core/settings";
+import { messageOf, PERMISSION_MODES, PlainError, parseWindowSize, type Settings } from "../core";
 
 export const HELP = `Usage: carryover [-p TEXT] [options]
 

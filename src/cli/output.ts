@@ -1,4 +1,4 @@
-import type { ChatEvent, ChatStatus, TurnEnd } from "../core/chat/view";
+import type { ChatEvent, ChatStatus, TurnEnd } from "../core";
 
 /** Where a session's events go: to a program as JSON, or to a person as text. */
 export interface Output {

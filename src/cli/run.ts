@@ -1,9 +1,7 @@
 import { constants } from "node:os";
 import { t } from "@vscode/l10n";
-import { Chat } from "../core/chat/chat";
-import type { Prompt, TurnEnd } from "../core/chat/view";
-import { messageOf, PlainError } from "../core/errors";
-import { defaultHome } from "../core/journal/folders";
+import type { Prompt, TurnEnd } from "../core";
+import { Chat, defaultHome, messageOf, PlainError } from "../core";
 import { terminalApprover } from "./approvals";
 import { historyCommand, latestChatId } from "./history-commands";
 import { commandLineHost } from "./host";

@@ -1,10 +1,6 @@
 import { t } from "@vscode/l10n";
-import { Chat } from "../core/chat/chat";
-import type { Host } from "../core/chat/host";
-import { parseCommand } from "../core/chat/slash-commands";
-import type { Prompt, TurnEnd } from "../core/chat/view";
-import { messageOf } from "../core/errors";
-import { storedFolder, withJournal } from "../core/history/stored-chat";
+import type { Host, Prompt, TurnEnd } from "../core";
+import { Chat, messageOf, parseCommand, storedFolder, withJournal } from "../core";
 import { isOwnCommand, runCommand } from "./commands";
 import type { Output } from "./output";
 

@@ -2,11 +2,8 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser";
-import { checkSettings, isRecord } from "../core/check-settings";
-import { messageOf } from "../core/errors";
-import type { Settings } from "../core/settings";
-import { realPath } from "../core/workspace/real-path";
-import { replaceFile } from "../core/workspace/replace-file";
+import type { Settings } from "../core";
+import { checkSettings, isRecord, messageOf, realPath, replaceFile } from "../core";
 import { UsageError } from "./options";
 
 /** Lines copied from the editor's settings have this before each name. */

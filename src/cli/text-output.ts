@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { t } from "@vscode/l10n";
-import type { ChatEvent, ChatStatus, NoticeRow, Row, ToolRow, TurnEnd } from "../core/chat/view";
+import type { ChatEvent, ChatStatus, NoticeRow, Row, ToolRow, TurnEnd } from "../core";
 import { count, dollars, oneLine } from "./format";
 import type { Output } from "./output";
 import type { Screen } from "./screen";

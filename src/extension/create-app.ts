@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { defaultHome } from "../core/journal/folders";
-import { Workspace } from "../core/workspace/workspace";
+import { defaultHome, Workspace } from "../core";
 import type { App } from "./app";
 import { watchForAttention } from "./chat/attention";
 import { hostApi } from "./chat/host-api";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf, PlainError } from "../core/errors";
+import { messageOf, PlainError } from "../core";
 import { asPlainText } from "./plain-text";
 
 /** The "Carryover" output channel. It is given no message text, and masks any key that a server's error echoes. */

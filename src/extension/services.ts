@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type * as vscode from "vscode";
-import { PlainError } from "../core/errors";
-import type { Workspace } from "../core/workspace/workspace";
+import type { Workspace } from "../core";
+import { PlainError } from "../core";
 import type { ShownText } from "./documents/shown-text";
 import type { Log } from "./log";
 import type { Endpoint } from "./models/endpoint";

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { checkSettings } from "../core/check-settings";
-import { DEFAULT_SETTINGS, type Settings } from "../core/settings";
+import { checkSettings, DEFAULT_SETTINGS, type Settings } from "../core";
 import { isEditorModel } from "./models/editor-model-id";
 import { asPlainText } from "./plain-text";
 

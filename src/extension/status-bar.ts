@@ -1,7 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { categoryLabel, formatCost, formatTokens, windowSourceLabel } from "../core/chat/labels";
-import { CATEGORIES, type ChatStatus } from "../core/chat/view";
+import { CATEGORIES, type ChatStatus, categoryLabel, formatCost, formatTokens, windowSourceLabel } from "../core";
 
 /** With automatic reduction off, the warning comes at this share of the window. */
 const WARNING_SHARE = 0.8;

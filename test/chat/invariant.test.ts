@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Row } from "../../src/core/chat/view";
-import { withJournal } from "../../src/core/history/stored-chat";
+import { withJournal } from "../../src/core/journal/stored-chat";
 import { recallTool } from "../../src/core/recall/recall-tool";
 import { allRows } from "../support/chat";
 import { tempFolder } from "../support/folder";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import type { Answer, Ask } from "../../src/core/chat/view";
-import { deferred } from "../../src/core/deferred";
+import { deferred } from "../../src/core/base/async";
 import { anthropicModels } from "../../src/core/models/anthropic";
+import type { Answer, Ask } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
 import { broken, call, cutCall, hold, httpError, say, stopped, summary, think, together } from "../support/fake-api";
 import { bulkFiles, prose, read, readAll, talk, workAndCompact } from "../support/work";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { deferred } from "../../src/core/deferred";
+import { deferred } from "../../src/core/base/async";
 import { startChat, type TestChat } from "../support/chat";
 import { call, hold, say, summary } from "../support/fake-api";
 import { occurrences, talk } from "../support/work";

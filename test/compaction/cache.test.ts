@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { Answer } from "../../src/core/chat/view";
-import { deferred } from "../../src/core/deferred";
+import { deferred } from "../../src/core/base/async";
+import type { Answer } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
 import { call } from "../support/fake-api";
 import { bulkFiles, extendsRequest, readAll, talk, workAndCompact } from "../support/work";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import type { Answer } from "../../src/core/chat/view";
-import { deferred } from "../../src/core/deferred";
+import { deferred } from "../../src/core/base/async";
+import type { Answer } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
 import { call, hold, say, summary, together } from "../support/fake-api";
 import { bulkFiles, occurrences, prose, read, readAll, talk, workAndCompact } from "../support/work";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import manifest from "../../package.json";
 import japanese from "../../package.nls.ja.json";
 import english from "../../package.nls.json";
-import { DEFAULT_SETTINGS } from "../../src/core/settings";
+import { DEFAULT_SETTINGS } from "../../src/core/base/settings";
 import { COMMANDS } from "../../src/extension/ids";
 
 const { configuration, commands } = manifest.contributes;

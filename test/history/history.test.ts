@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { deleteChat, renameChat } from "../../src/core/history/change-chat";
-import { exportChat } from "../../src/core/history/export-chat";
-import { listChats } from "../../src/core/history/list-chats";
+import { exportChat } from "../../src/core/chat/export-chat";
+import { deleteChat, renameChat } from "../../src/core/journal/change-chat";
 import { agentFolder, chatFolder } from "../../src/core/journal/folders";
 import { JOURNAL_FILE } from "../../src/core/journal/journal";
+import { listChats } from "../../src/core/journal/list-chats";
 import { lockChat } from "../../src/core/journal/lock";
 import { assistant, compaction, result, user } from "../journal/entry-builders";
 import { journalWith } from "../journal/journal-with";

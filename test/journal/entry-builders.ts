@@ -1,10 +1,5 @@
-import type {
-  AssistantEntry,
-  CompactionEntry,
-  ReplyBlock,
-  ResultEntry,
-  UserEntry,
-} from "../../src/core/journal/entries";
+import type { AssistantEntry, CompactionEntry, ResultEntry, UserEntry } from "../../src/core/journal/entries";
+import type { ReplyBlock } from "../../src/core/models/messages";
 
 export const user = (text: string): UserEntry => ({ type: "user", origin: "prompt", text });
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Host } from "../../src/core/agent/host";
 import { Chat } from "../../src/core/chat/chat";
-import type { Host } from "../../src/core/chat/host";
 import { call, type FakeApi, hold, httpError, say, summary, think, together } from "../support/fake-api";
 import { turn } from "./local-host";
 

@@ -2,7 +2,7 @@ import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Chat } from "../../src/core/chat/chat";
-import { exportChat } from "../../src/core/history/export-chat";
+import { exportChat } from "../../src/core/chat/export-chat";
 import { type EntryBody, FORMAT } from "../../src/core/journal/entries";
 import { chatFolder, chatIds } from "../../src/core/journal/folders";
 import { storedEntries } from "../stress/scratch";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { RequestMessage } from "../../src/core/models/port";
+import type { RequestMessage } from "../../src/core/models/messages";
 import { clientOf, filler, user } from "../models/fixture";
 import { SLOW, startLlama } from "./llama-server";
 
@@ -25,7 +25,7 @@ test("its calls can be answered, and its count of the context grows with the his
     const { content, bill } = await send({ model, messages: [...messages], maxTokens: 400 });
     sizes.push(bill.input + bill.cacheRead);
     const results = content.flatMap((block): RequestMessage["content"] =>
-      block.type === "tool_use" ? [{ type: "tool_result", tool_use_id: block.id, content: "ok" }] : [],
+      block.type === "tool_use" ? [{ type: "tool_result", callId: block.id, text: "ok" }] : [],
     );
     calls += results.length;
     if (content.length > 0) messages.push({ role: "assistant", content });

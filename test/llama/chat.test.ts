@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import type { Settings } from "../../src/core/base/settings";
 import { anthropicModels } from "../../src/core/models/anthropic";
-import type { Settings } from "../../src/core/settings";
 import { startChat } from "../support/chat";
 import { SLOW, startLlama } from "./llama-server";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { endpointOf } from "../../src/core/models/endpoint";
-import type { RequestMessage } from "../../src/core/models/port";
+import type { RequestMessage } from "../../src/core/models/messages";
 import { httpError, OVERFLOW_WORDINGS, type OverflowWording, say, think, together } from "../support/fake-api";
 import { clientOf, connect, filler, KEY, serve, user } from "./fixture";
 

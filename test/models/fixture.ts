@@ -3,8 +3,9 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
 import { anthropicModels } from "../../src/core/models/anthropic";
+import type { RequestMessage } from "../../src/core/models/messages";
 import { tableModel } from "../../src/core/models/model-table";
-import { ModelError, type ModelRequest, type RequestMessage, type SendOptions } from "../../src/core/models/port";
+import { ModelError, type ModelRequest, type SendOptions } from "../../src/core/models/port";
 import { type FakeApiOptions, startFakeApi } from "../support/fake-api";
 
 export const KEY = "dummy-key-for-loopback";

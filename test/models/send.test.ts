@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import type { Bill } from "../../src/core/journal/entries";
+import type { Bill, RequestMessage } from "../../src/core/models/messages";
 import { costOf, tableModel } from "../../src/core/models/model-table";
-import type { RequestMessage } from "../../src/core/models/port";
 import { requestJson } from "../../src/core/models/request-body";
 import { broken, call, cutCall, say, stopped, summary, think, together } from "../support/fake-api";
 import { clientOf, connect, filler, KEY, requestOf, serve, user } from "./fixture";
@@ -34,7 +33,7 @@ describe("a reply", () => {
     });
     const result: RequestMessage = {
       role: "user",
-      content: [{ type: "tool_result", tool_use_id: "toolu_1", content: "" }],
+      content: [{ type: "tool_result", callId: "toolu_1", text: "" }],
     };
     await send({ messages: [user("Hello"), { role: "assistant", content: reply.content }, result] });
     expect(api.refusals()).toEqual([]);

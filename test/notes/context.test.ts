@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { estimateTokens } from "../../src/core/context/tokens";
+import { estimateTokens } from "../../src/core/base/tokens";
 import { tempFolder } from "../support/folder";
 import { notesAt, numbered } from "./setup";
 

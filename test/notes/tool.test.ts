@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod/mini";
-import { estimateTokens } from "../../src/core/context/tokens";
+import { estimateTokens } from "../../src/core/base/tokens";
 import { tempFolder } from "../support/folder";
 import { SECRETS } from "./fake-secrets";
 import { notesAt, numbered } from "./setup";

@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
-import type { Host } from "../../src/core/chat/host";
-import type { Answer, Ask } from "../../src/core/chat/view";
+import type { Host } from "../../src/core/agent/host";
+import { DEFAULT_SETTINGS } from "../../src/core/base/settings";
 import { anthropicModels } from "../../src/core/models/anthropic";
 import { Project } from "../../src/core/project/project";
-import { DEFAULT_SETTINGS } from "../../src/core/settings";
+import type { Answer, Ask } from "../../src/core/tools/ask";
 import { Workspace } from "../../src/core/workspace/workspace";
 import { tempFolder } from "../support/folder";
 

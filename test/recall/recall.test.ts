@@ -2,7 +2,7 @@ import { rmSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod/mini";
-import { estimateTokens } from "../../src/core/context/tokens";
+import { estimateTokens } from "../../src/core/base/tokens";
 import type { EntryBody } from "../../src/core/journal/entries";
 import { agentFolder } from "../../src/core/journal/folders";
 import type { Journal } from "../../src/core/journal/journal";
@@ -60,7 +60,7 @@ describe.each([
 
 test("finds thinking, call inputs, attachments, summaries and output that was never sent", async () => {
   const journal = chatWith(
-    assistant({ type: "thinking", thinking: "alpha1 is the cause", signature: "sig" }),
+    assistant({ type: "reasoning", text: "alpha1 is the cause", provider: "anthropic", data: { signature: "sig" } }),
     assistant({ type: "tool_use", id: "c", name: "write_file", input: { content: 'say "beta2"\nnext' } }),
     compaction("gamma3 was settled"),
   );
@@ -106,7 +106,10 @@ test("shows the whole path for a file name, and finds a path however it was writ
 });
 
 test("does not match how the journal is encoded", async () => {
-  const journal = chatWith(user("hello"), assistant({ type: "thinking", thinking: "hm", signature: "xyzzy" }));
+  const journal = chatWith(
+    user("hello"),
+    assistant({ type: "reasoning", text: "hm", provider: "anthropic", data: { signature: "xyzzy" } }),
+  );
   for (const query of ["origin", "xyzzy", "coding agent"]) expect(await find(journal, query)).toBe("No match.");
 });
 

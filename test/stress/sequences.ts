@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { promisify } from "node:util";
-import { messageOf } from "../../src/core/errors";
+import { messageOf } from "../../src/core/base/errors";
 
 const BATCH = 2500;
 const SEEDS_A_RUN = 100_000;

@@ -1,7 +1,7 @@
-import type { Clock } from "../../src/core/chat/host";
+import type { Clock } from "../../src/core/base/clock";
 
 /** A back-off is shorter than this, and keeping the cache warm sleeps for longer. */
-const LONGEST_SKIPPED_MS = 60_000;
+const MAX_SKIPPED_MS = 60_000;
 
 /** Short sleeps pass at once. Long ones last until the test moves time on. */
 export class TestClock implements Clock {
@@ -20,7 +20,7 @@ export class TestClock implements Clock {
 
   async sleep(ms: number, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
-    if (ms <= LONGEST_SKIPPED_MS) {
+    if (ms <= MAX_SKIPPED_MS) {
       this.skipped.push(ms);
       return this.advance(ms);
     }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 import { onTestFinished } from "vitest";
-import { DEFAULT_SETTINGS } from "../../src/core/settings";
+import { DEFAULT_SETTINGS } from "../../src/core/base/settings";
 import type { CallContext } from "../../src/core/tools/tool";
 import { workspaceTools } from "../../src/core/tools/workspace-tools";
 import type { Editor } from "../../src/core/workspace/editor";

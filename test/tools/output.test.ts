@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { estimateTokens } from "../../src/core/context/tokens";
+import { estimateTokens } from "../../src/core/base/tokens";
 import { capOutput } from "../../src/core/tools/cap-output";
 import { foldLog } from "../../src/core/tools/fold-log";
 import { numbered } from "./harness";

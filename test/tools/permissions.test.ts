@@ -1,8 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { judge } from "../../src/core/agent/permissions";
-import { PERMISSION_MODES } from "../../src/core/settings";
+import { PERMISSION_MODES } from "../../src/core/base/settings";
+import { judge } from "../../src/core/permissions/judge";
 import type { Access } from "../../src/core/tools/tool";
 import { tempFolder } from "../support/folder";
 import { POSIX, toolsIn, UnsavedBuffers } from "./harness";

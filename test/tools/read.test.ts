@@ -3,7 +3,7 @@ import { symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as z from "zod/mini";
-import { estimateTokens } from "../../src/core/context/tokens";
+import { estimateTokens } from "../../src/core/base/tokens";
 import { Workspace } from "../../src/core/workspace/workspace";
 import { numbered, POSIX, toolsIn } from "./harness";
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { estimateTokens } from "../../src/core/context/tokens";
+import { estimateTokens } from "../../src/core/base/tokens";
 import { PathFinder } from "../../src/core/workspace/find-paths";
 import { tempFolder } from "../support/folder";
 import { numbered, POSIX, toolsIn } from "./harness";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { CATEGORIES, type Usage } from "../../src/core/chat/view";
+import { CATEGORIES, type Usage } from "../../src/core/context/usage";
 import { portionsOf } from "../../webview/context/grid-cells";
 
 it("fills the context grid exactly and in proportion, hiding nothing that takes room", () => {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parser } from "../../webview/markdown/parser";
-import { extend, LONGEST_PIECE, NO_PIECES } from "../../webview/markdown/pieces";
+import { extend, MAX_PIECE, NO_PIECES } from "../../webview/markdown/pieces";
 
 function stream(text: string, chunk: number) {
   let [pieces, mostParsed] = [NO_PIECES, 0];
@@ -49,7 +49,7 @@ describe("streaming Markdown", () => {
     ["one line without spaces", "長い文章が続きます。".repeat(2000), /。/g],
   ])("parses a bounded part for each chunk of %s, and loses nothing", (_, text, each) => {
     const { html, mostParsed } = stream(text, 50);
-    expect(mostParsed).toBeLessThanOrEqual(LONGEST_PIECE + 50);
+    expect(mostParsed).toBeLessThanOrEqual(MAX_PIECE + 50);
     expect(html.match(each)).toHaveLength(2000);
   });
 });

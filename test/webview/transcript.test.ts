@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import type { AssistantRow, CardRow, ChatEvent, Row, ToolRow } from "../../src/core/chat/view";
-import { fromPage, MOST_LIVE_OUTPUT, reduce, withAgent, withEarlier } from "../../webview/state/transcript";
+import { fromPage, MAX_LIVE_OUTPUT, reduce, withAgent, withEarlier } from "../../webview/state/transcript";
 
 const reply = (key: string, text = ""): AssistantRow => ({ kind: "assistant", key, text, thinking: "" });
 const command: ToolRow = { kind: "tool", key: "c", tool: "run_command", target: "yes", state: "running", output: "" };
@@ -46,7 +46,7 @@ describe("the transcript", () => {
 
   it("holds only the end of endless output", () => {
     const { rows } = played([command], { type: "append", key: "c", field: "output", text: `${"y".repeat(1e6)}end` });
-    expect(rows).toMatchObject([{ output: `${"y".repeat(MOST_LIVE_OUTPUT - 3)}end` }]);
+    expect(rows).toMatchObject([{ output: `${"y".repeat(MAX_LIVE_OUTPUT - 3)}end` }]);
   });
 
   it("updates an older card only if it is loaded", () => {

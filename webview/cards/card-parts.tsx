@@ -1,8 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useContext, useState } from "preact/hooks";
-import type { CardRow } from "../../src/core/chat/view";
-import type { CarriedItem, CompactionReport } from "../../src/core/journal/entries";
+import type { CardRow, CarriedItem, CompactionReport } from "../../src/core/view";
 import { withPaths } from "../markdown/elements";
 import { Markdown } from "../markdown/markdown";
 import { act } from "../state/host";

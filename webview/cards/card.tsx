@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useContext, useRef } from "preact/hooks";
-import { formatCost, formatTokens } from "../../src/core/chat/labels";
-import type { CardRow } from "../../src/core/chat/view";
+import type { CardRow } from "../../src/core/view";
+import { formatCost, formatTokens } from "../../src/core/view";
 import { Markdown } from "../markdown/markdown";
 import { act } from "../state/host";
 import { reveal } from "../state/store";

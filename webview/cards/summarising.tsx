@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { SummarisingRow } from "../../src/core/chat/view";
+import type { SummarisingRow } from "../../src/core/view";
 import { Markdown } from "../markdown/markdown";
 import { act } from "../state/host";
 import type { Slotted } from "../state/transcript";

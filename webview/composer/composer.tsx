@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { PromptAttachment } from "../../src/core/chat/view";
+import type { PromptAttachment } from "../../src/core/view";
 import { attach, attachments, draft, focusComposer, focusRequests, sendDraft } from "../state/draft";
 import { activity, readOnly } from "../state/store";
 import { Chip } from "../ui/chip";

@@ -1,29 +1,27 @@
 import { t } from "@vscode/l10n";
-import type { PromptAttachment } from "../../src/core/chat/view";
-import type { ImageType } from "../../src/core/journal/entries";
+import type { ImageType, PromptAttachment } from "../../src/core/view";
 import { attach } from "../state/draft";
 import { call } from "../state/host";
 
 export const IMAGE_TYPES: ImageType[] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /** The API refuses larger images once a request holds many, and any of over 5 MB in base64. */
-const LONGEST_EDGE = 2000;
-const MOST_SENT_BYTES = 3_500_000;
-const MOST_FILE_MEGABYTES = 50;
+const MAX_EDGE = 2000;
+const MAX_SENT_BYTES = 3_500_000;
+const MAX_FILE_MEGABYTES = 50;
 
 async function readImage(file: File): Promise<PromptAttachment> {
   const { name } = file;
   if (!IMAGE_TYPES.includes(file.type as ImageType))
     throw new Error(t("{0} is not a PNG, JPEG, GIF or WebP image. To attach another file, type @ and its name.", name));
-  if (file.size > MOST_FILE_MEGABYTES * 1e6)
-    throw new Error(t("{0} is larger than {1} MB.", name, MOST_FILE_MEGABYTES));
+  if (file.size > MAX_FILE_MEGABYTES * 1e6) throw new Error(t("{0} is larger than {1} MB.", name, MAX_FILE_MEGABYTES));
   const bitmap = await createImageBitmap(file).catch(() => {
     throw new Error(t("{0} could not be read as an image.", name));
   });
-  const scale = Math.min(1, LONGEST_EDGE / Math.max(bitmap.width, bitmap.height));
+  const scale = Math.min(1, MAX_EDGE / Math.max(bitmap.width, bitmap.height));
   const [width, height] = [Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale)];
   let blob: Blob = file;
-  if (scale < 1 || file.size > MOST_SENT_BYTES) {
+  if (scale < 1 || file.size > MAX_SENT_BYTES) {
     const canvas = new OffscreenCanvas(width, height);
     canvas.getContext("2d")?.drawImage(bitmap, 0, 0, width, height);
     blob = await canvas.convertToBlob({ type: "image/webp", quality: 0.9 });

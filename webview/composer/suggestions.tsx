@@ -15,7 +15,7 @@ export interface Suggestion {
   attachment?(): Promise<PricedAttachment>;
 }
 
-const MOST_SUGGESTIONS = 50;
+const MAX_SUGGESTIONS = 50;
 
 export async function suggestionsFor({ sign, query }: Trigger): Promise<Suggestion[]> {
   const typed = query.toLowerCase();
@@ -27,7 +27,7 @@ export async function suggestionsFor({ sign, query }: Trigger): Promise<Suggesti
     const rank = ({ word }: Suggestion) => word.toLowerCase().indexOf(typed);
     return commands.filter((command) => rank(command) >= 0).sort((a, b) => rank(a) - rank(b));
   }
-  const paths = (await call("findPaths", query)).slice(0, MOST_SUGGESTIONS).map((path): Suggestion => {
+  const paths = (await call("findPaths", query)).slice(0, MAX_SUGGESTIONS).map((path): Suggestion => {
     const name = path.lastIndexOf("/", path.length - 2) + 1;
     return {
       word: `@${path}`,

@@ -1,7 +1,6 @@
 import { t } from "@vscode/l10n";
 import { useRef } from "preact/hooks";
-import { modeLabel } from "../../src/core/chat/labels";
-import { EFFORTS, type Effort, PERMISSION_MODES, type PermissionMode } from "../../src/core/settings";
+import { EFFORTS, type Effort, modeLabel, PERMISSION_MODES, type PermissionMode } from "../../src/core/view";
 import { attach, attachments, draft, focusComposer, sendDraft } from "../state/draft";
 import { act, call } from "../state/host";
 import { activity, connection, readOnly, status } from "../state/store";

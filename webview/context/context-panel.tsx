@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useState } from "preact/hooks";
-import { formatCost, formatTokens } from "../../src/core/chat/labels";
-import type { ChatStatus, ContextReport, Usage } from "../../src/core/chat/view";
+import type { ChatStatus, ContextReport, Usage } from "../../src/core/view";
+import { formatCost, formatTokens } from "../../src/core/view";
 import { act, call } from "../state/host";
 import { chat, readOnly, reveal, showPreview, status } from "../state/store";
 import { useQuery } from "../state/use-query";

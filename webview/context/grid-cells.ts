@@ -1,4 +1,4 @@
-import { CATEGORIES, type Category, type Usage } from "../../src/core/chat/view";
+import { CATEGORIES, type Category, type Usage } from "../../src/core/view";
 
 export type Share = Category | "free" | "reserve";
 

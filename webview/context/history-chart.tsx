@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
-import { formatTokens } from "../../src/core/chat/labels";
-import type { ContextReport, Usage } from "../../src/core/chat/view";
+import type { ContextReport, Usage } from "../../src/core/view";
+import { formatTokens } from "../../src/core/view";
 import { facts, tokenCount } from "../ui/format";
 
 /** Drawn in percentages, so that it fits any width without stretching its marks. */

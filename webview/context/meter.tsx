@@ -1,6 +1,5 @@
 import { t } from "@vscode/l10n";
-import { formatTokens } from "../../src/core/chat/labels";
-import { CATEGORIES, type Usage } from "../../src/core/chat/view";
+import { CATEGORIES, formatTokens, type Usage } from "../../src/core/view";
 import { facts, tokenCount } from "../ui/format";
 import { shareLabel } from "./wording";
 

@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import { Fragment } from "preact";
 import { useState } from "preact/hooks";
-import { formatCost, formatTokens } from "../../src/core/chat/labels";
-import type { CompactionPreview } from "../../src/core/chat/view";
+import type { CompactionPreview } from "../../src/core/view";
+import { formatCost, formatTokens } from "../../src/core/view";
 import { act, call } from "../state/host";
 import { destination, type Range, status } from "../state/store";
 import { useQuery } from "../state/use-query";

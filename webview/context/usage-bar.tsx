@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { formatCost, windowSourceLabel } from "../../src/core/chat/labels";
+import { formatCost, windowSourceLabel } from "../../src/core/view";
 import { panel, readOnly, showPreview, status } from "../state/store";
 import { Icon, IconButton } from "../ui/controls";
 import { percent } from "../ui/format";

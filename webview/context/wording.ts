@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
-import { categoryLabel } from "../../src/core/chat/labels";
-import type { Limits } from "../../src/core/chat/view";
+import type { Limits } from "../../src/core/view";
+import { categoryLabel } from "../../src/core/view";
 import type { Share } from "./grid-cells";
 
 export const shareLabel = (share: Share): string =>

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
-import type { Answer } from "../../src/core/chat/view";
+import type { Answer } from "../../src/core/view";
 import type { ShownAsk } from "../../src/protocol";
 import { Markdown } from "../markdown/markdown";
 import { focusComposer } from "../state/draft";

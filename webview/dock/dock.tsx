@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
-import { formatCost } from "../../src/core/chat/labels";
-import type { ChatStatus } from "../../src/core/chat/view";
+import type { ChatStatus } from "../../src/core/view";
+import { formatCost } from "../../src/core/view";
 import { act, failure } from "../state/host";
 import { asks, connection, isEmpty, status } from "../state/store";
 import { Callout } from "../ui/callout";

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { ChatStatus } from "../../src/core/chat/view";
+import type { ChatStatus } from "../../src/core/view";
 import { act, call } from "../state/host";
 import { readOnly } from "../state/store";
 import { useQuery } from "../state/use-query";

@@ -36,7 +36,7 @@ const THEMES = {
 };
 
 /** Minified code would stall the page, so longer lines stay plain. */
-const LONGEST_LINE = 500;
+const MAX_LINE = 500;
 
 const core = createHighlighterCore({ engine: createJavaScriptRegexEngine({ forgiving: true }) });
 
@@ -55,7 +55,7 @@ export async function tokeniser(language: string, scheme: keyof typeof THEMES): 
       lang,
       theme,
       grammarState,
-      tokenizeMaxLineLength: LONGEST_LINE,
+      tokenizeMaxLineLength: MAX_LINE,
       tokenizeTimeLimit: 0,
     });
     grammarState = shiki.getLastGrammarState(tokens);

@@ -3,12 +3,12 @@ const EXTENSIONS =
   /^(?:[cm]?[jt]sx?|jsonc?|mdx?|txt|ya?ml|toml|ini|lock|xml|html|s?css|vue|svelte|py|rb|go|rs|java|kt|swift|php|cs|c|cc|cpp|h|hpp|sh|ps1|sql|csv)$/;
 
 const PATH = /^(?:[A-Za-z]:)?[\p{L}\p{N}_@~+./\\-]*[\p{L}\p{N}_/\\-]\.([A-Za-z]\w{0,9})(?::\d+(?:[:-]\d+)?)?$/u;
-const LONGEST_PATH = 300;
+const MAX_PATH = 300;
 
 /** Whether the text reads as a file's path, perhaps with `:line`. */
 export function isPath(text: string): boolean {
   // Two slashes in front would name another machine.
-  if (text.length > LONGEST_PATH || /^[/\\]{2}/.test(text)) return false;
+  if (text.length > MAX_PATH || /^[/\\]{2}/.test(text)) return false;
   const extension = PATH.exec(text)?.[1];
   return extension !== undefined && (/[/\\]/.test(text) || EXTENSIONS.test(extension));
 }

@@ -20,7 +20,7 @@ export const NO_PIECES: Pieces = { settled: [], open: { source: "", continued: f
 /** Whole blocks settle once they come to this many characters. */
 const PIECE = 1000;
 /** A single block is cut at this size. */
-export const LONGEST_PIECE = 3000;
+export const MAX_PIECE = 3000;
 
 /** `text` must begin with the text that `pieces` were made from. */
 export function extend(pieces: Pieces, text: string): Pieces {
@@ -44,7 +44,7 @@ function cutOf(source: string): { at: number; reopen?: string } | undefined {
   const last = tokens.findLast((token) => token.level === 0 && token.map);
   const start = startOf(last);
   if (start >= PIECE) return { at: start };
-  if (source.length <= LONGEST_PIECE) return undefined;
+  if (source.length <= MAX_PIECE) return undefined;
   if (start > 0) return { at: start };
 
   const item = startOf(tokens.findLast((token) => token.type === "list_item_open" && token.level === 1));

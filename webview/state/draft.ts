@@ -3,7 +3,7 @@ import type { PricedAttachment } from "../../src/protocol";
 import { act, showFailure, vscode } from "./host";
 import { chatId, destination, panel } from "./store";
 
-const MOST_HISTORY = 50;
+const MAX_HISTORY = 50;
 const IMAGE_SAVE_DELAY_MS = 400;
 
 const isImage = ({ attachment }: PricedAttachment) => attachment.kind === "image";
@@ -59,7 +59,7 @@ export async function sendDraft(): Promise<void> {
   attachments.value = [];
   panel.value = undefined;
   destination.value = "end";
-  if (text) history.value = [...history.value.filter((old) => old !== text), text].slice(-MOST_HISTORY);
+  if (text) history.value = [...history.value.filter((old) => old !== text), text].slice(-MAX_HISTORY);
   if (await act("send", { text, attachments: sent.map(({ attachment }) => attachment) })) return;
   const typedSince = draft.value;
   draft.value = text;

@@ -1,6 +1,6 @@
 /// <reference types="vscode-webview" />
 import { signal } from "@preact/signals";
-import { messageOf } from "../../src/core/errors";
+import { messageOf } from "../../src/core/view";
 import type { HostApi, HostMethod, PricedAttachment, ToHost, ToWebview } from "../../src/protocol";
 
 /** What outlives the page. */

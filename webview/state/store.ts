@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import type { CompactOptions } from "../../src/core/chat/view";
+import type { CompactOptions } from "../../src/core/view";
 import type { Connection, ShownAsk } from "../../src/protocol";
 import { call, showFailure } from "./host";
 import { fromPage, type Transcript, withAgent, withEarlier } from "./transcript";

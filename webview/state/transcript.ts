@@ -1,5 +1,5 @@
 // The rows that the view holds, as pure functions of what the host sends.
-import type { ChatEvent, ChatStatus, Row, RowPage } from "../../src/core/chat/view";
+import type { ChatEvent, ChatStatus, Row, RowPage } from "../../src/core/view";
 
 /** `slot` stays the same when a finished row replaces a live one, so that it keeps its place and its open folds. */
 export type Slotted<R extends Row = Row> = R & { slot: string };
@@ -13,7 +13,7 @@ export interface Transcript {
 }
 
 /** A command may print without end. The host sends the part to keep once it has finished. */
-export const MOST_LIVE_OUTPUT = 20_000;
+export const MAX_LIVE_OUTPUT = 20_000;
 
 const slotted = (row: Row): Slotted => ({ ...row, slot: row.key });
 
@@ -76,7 +76,7 @@ function place({ rows }: Transcript, row: Row, replaces?: string): Slotted[] {
 
 function extended(row: Slotted, { field, text }: Extract<ChatEvent, { type: "append" }>): Slotted {
   if (field === "output")
-    return row.kind === "tool" ? { ...row, output: (row.output + text).slice(-MOST_LIVE_OUTPUT) } : row;
+    return row.kind === "tool" ? { ...row, output: (row.output + text).slice(-MAX_LIVE_OUTPUT) } : row;
   if (row.kind === "assistant") return { ...row, [field]: row[field] + text };
   return row.kind === "summarising" && field === "text" ? { ...row, text: row.text + text } : row;
 }

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { messageOf } from "../../src/core/errors";
+import { messageOf } from "../../src/core/view";
 
 interface Query<T> {
   /** The last answer stays until the next one is in, so that a list does not flicker. */

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { AssistantRow } from "../../src/core/chat/view";
+import type { AssistantRow } from "../../src/core/view";
 import { Markdown } from "../markdown/markdown";
 import type { Slotted } from "../state/transcript";
 import { CopyButton, Icon, Spinner } from "../ui/controls";

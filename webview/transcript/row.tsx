@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import { memo } from "preact/compat";
 import { useContext, useEffect } from "preact/hooks";
-import { formatCost, formatTokens } from "../../src/core/chat/labels";
-import type { ClearingRow, NoticeRow, ToolRow } from "../../src/core/chat/view";
+import type { ClearingRow, NoticeRow, ToolRow } from "../../src/core/view";
+import { formatCost, formatTokens } from "../../src/core/view";
 import { Card } from "../cards/card";
 import { Summarising } from "../cards/summarising";
 import { Meter, usageFigure } from "../context/meter";

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useContext } from "preact/hooks";
-import type { ToolRow } from "../../src/core/chat/view";
+import type { ToolRow } from "../../src/core/view";
 import { act } from "../state/host";
 import type { Slotted } from "../state/transcript";
 import { Icon, IconButton, Link, PathLink, Preformatted, Spinner } from "../ui/controls";

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { UserRow } from "../../src/core/chat/view";
+import type { UserRow } from "../../src/core/view";
 import { focusComposer } from "../state/draft";
 import { act } from "../state/host";
 import { showPreview } from "../state/store";

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { formatTokens } from "../../src/core/chat/labels";
+import { formatTokens } from "../../src/core/view";
 
 export const tokenCount = (count: number): string => t("{0} tokens", formatTokens(count));
 

@@ -1,7 +1,6 @@
 // The words for values that more than one screen shows.
 import { t } from "@vscode/l10n";
-import type { ContextReport } from "../../src/core/chat/view";
-import type { ClearingEntry, NoticeAction } from "../../src/core/journal/entries";
+import type { ClearingEntry, ContextReport, NoticeAction } from "../../src/core/view";
 
 type AdviceAction = NonNullable<ContextReport["advice"][number]["action"]>;
 

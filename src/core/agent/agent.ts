@@ -1,19 +1,19 @@
 import { t } from "@vscode/l10n";
+import { PlainError } from "../base/errors";
+import type { Settings } from "../base/settings";
 import type { TurnEnd } from "../chat/view";
 import { Reducer } from "../compaction/reducer";
+import { ChatState } from "../context/chat-state";
+import { Meter } from "../context/meter";
 import { interrupted } from "../context/window";
-import { PlainError } from "../errors";
 import { FORMAT } from "../journal/entries";
 import type { Journal } from "../journal/journal";
 import { AgentNotes } from "../notes/agent-notes";
 import { recallTool } from "../recall/recall-tool";
-import type { Settings } from "../settings";
 import type { Tool } from "../tools/tool";
 import { specOf } from "../tools/tool-spec";
 import { workspaceTools } from "../tools/workspace-tools";
 import { Briefing, type StartSource } from "./briefing";
-import { ChatState } from "./chat-state";
-import { Gauge } from "./gauge";
 import type { Live } from "./live";
 import { runLoop } from "./loop";
 import { reportFailure } from "./report-failure";
@@ -66,8 +66,8 @@ export class Agent {
     };
     const state = new ChatState(journal, { clock, head, onCreate, keys: () => host.keys?.() ?? [] });
     const settings = () => (parent ? subagentSettings(parent.settings()) : withChoices(host.settings(), state));
-    const gauge = new Gauge(host, state, settings);
-    this.scope = { ...services, state, chatState: parent?.state ?? state, gauge, notes, live, settings };
+    const meter = new Meter(host, state, settings);
+    this.scope = { ...services, state, chatState: parent?.state ?? state, meter, notes, live, settings };
     this.reducer = new Reducer(this.scope);
     this.briefing = new Briefing(this.scope, start);
   }

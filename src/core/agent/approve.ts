@@ -1,5 +1,5 @@
+import { judge } from "../permissions/judge";
 import type { Access } from "../tools/tool";
-import { judge } from "./permissions";
 import type { Scope } from "./scope";
 
 /** Gives nothing if the call may run, having asked the user if need be; otherwise what to tell the model. */

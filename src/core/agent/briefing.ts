@@ -30,7 +30,7 @@ export class Briefing {
 
   /** At the start of each turn. */
   async open(signal: AbortSignal): Promise<void> {
-    const { state, project, notes, gauge } = this.scope;
+    const { state, project, notes, meter } = this.scope;
     const begun = state.window.items.some((item) => isOpening(item) || is("assistant")(item) || is("compaction")(item));
     const hooks = this.start ? await project.sessionStart(this.start, signal) : "";
     const opening = begun ? {} : { opening: true as const };
@@ -39,7 +39,7 @@ export class Briefing {
         project.rules(),
         project.skillCatalogue(),
         project.mcpCatalogue(signal),
-        notes.forWindow(gauge.budgets().notes),
+        notes.forWindow(meter.budgets().notes),
       ]);
       signal.throwIfAborted();
       this.tell("rules", rules.text, { names: rules.names, ...opening });
@@ -48,7 +48,7 @@ export class Briefing {
       this.tell("notes", noted, opening);
       this.#notesUnknown = false;
     }
-    this.tell("hook", hookText(hooks, gauge.budgets().hook), opening);
+    this.tell("hook", hookText(hooks, meter.budgets().hook), opening);
     this.start = undefined;
   }
 
@@ -58,8 +58,8 @@ export class Briefing {
   }
 
   async tellNews(): Promise<void> {
-    const { notes, gauge } = this.scope;
-    const budget = gauge.budgets().notes;
+    const { notes, meter } = this.scope;
+    const budget = meter.budgets().notes;
     this.tell("notes", await (this.#notesUnknown ? notes.forWindow(budget) : notes.news(budget)));
     this.#notesUnknown = false;
   }
@@ -94,8 +94,8 @@ export class Briefing {
   }
 
   #remind(): void {
-    const { gauge } = this.scope;
-    const near = gauge.tokens() >= (gauge.limits().start ?? Infinity) * 0.9;
+    const { meter } = this.scope;
+    const near = meter.tokens() >= (meter.limits().start ?? Infinity) * 0.9;
     if (!near) this.#remindedOfReduction = false;
     const beforeReduction = near && !this.#remindedOfReduction && this.#unnoted >= UNNOTED_STEPS.beforeReduction;
     if (!beforeReduction && this.#unnoted < UNNOTED_STEPS.long) return;

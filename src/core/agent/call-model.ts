@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import { messagesOf, stepMarks } from "../context/request";
 import type { Window } from "../context/window";
-import type { Bill, SpendReason } from "../journal/entries";
+import type { SpendReason } from "../journal/entries";
+import type { Bill } from "../models/messages";
 import {
   ModelError,
   type ModelErrorKind,
@@ -18,7 +19,7 @@ const WORTH_ANOTHER_MODEL: ModelErrorKind[] = ["overloaded", "unavailable", "ret
 const TRIES = { most: 10, impatient: 3 };
 const BACK_OFF_MS = { first: 500, most: 30_000 };
 /** A server that asks for a longer wait is reported instead. */
-const MOST_RETRY_AFTER_MS = 600_000;
+const MAX_RETRY_AFTER_MS = 600_000;
 const LIFETIME_MS = { "5m": 300_000, "1h": 3_600_000 };
 
 export interface CallOptions extends SendOptions {
@@ -32,14 +33,14 @@ export interface CallOptions extends SendOptions {
 }
 
 /** The chat's next request, as it stands in `window`. */
-export function requestFor({ state, gauge, settings }: Scope, window: Window = state.window): ModelRequest {
+export function requestFor({ state, meter, settings }: Scope, window: Window = state.window): ModelRequest {
   const { effort, cacheLifetime } = settings();
   return {
-    model: gauge.model,
+    model: meter.model,
     system: state.head.system,
     tools: state.head.tools,
     messages: messagesOf(window.items),
-    maxTokens: gauge.inputLimit().reserve,
+    maxTokens: meter.inputLimit().reserve,
     ...(effort !== "default" && { effort }),
     cache: { lifetime: cacheLifetime, at: stepMarks(window) },
   };
@@ -83,14 +84,14 @@ export async function callModel(
           t("{0} is not available, so {1} takes this request.", current.model.name, model.name),
         );
         options.onRetry?.(error.message);
-        current = { ...request, model, maxTokens: Math.min(request.maxTokens, scope.gauge.inputLimit(model).reserve) };
+        current = { ...request, model, maxTokens: Math.min(request.maxTokens, scope.meter.inputLimit(model).reserve) };
         tries = 0;
         continue;
       }
       const waitMs = error.details.retryAfterMs ?? backOffMs(tries);
       const givenUp =
         tries >= (options.tries ?? TRIES.most) || (spent && options.firstContact && error.kind === "unreachable");
-      if (!passing || givenUp || waitMs > MOST_RETRY_AFTER_MS) throw error;
+      if (!passing || givenUp || waitMs > MAX_RETRY_AFTER_MS) throw error;
       options.onRetry?.(t("{0} Trying again in {1} s.", error.message, Math.ceil(waitMs / 1000)));
       await clock.sleep(waitMs, options.signal);
     }
@@ -101,9 +102,9 @@ const backOffMs = (tries: number) =>
   Math.min(BACK_OFF_MS.most, BACK_OFF_MS.first * 2 ** (tries - 1)) * (1 - Math.random() / 4);
 
 /** Takes models off the front of `ids` until one suits. */
-async function nextFallback({ gauge }: Scope, ids: string[], { suits }: CallOptions): Promise<ModelInfo | undefined> {
+async function nextFallback({ meter }: Scope, ids: string[], { suits }: CallOptions): Promise<ModelInfo | undefined> {
   for (let id = ids.shift(); id; id = ids.shift()) {
-    const model = await gauge.describe(id);
+    const model = await meter.describe(id);
     if (suits(model)) return model;
   }
   return undefined;

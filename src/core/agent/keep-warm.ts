@@ -4,7 +4,7 @@ import type { Scope } from "./scope";
 
 const MARGIN_MS = 20_000;
 /** After this long, the refreshes are on their way to costing more than the rewrite that they avoid. */
-const MOST_MS = 30 * 60_000;
+const MAX_MS = 30 * 60_000;
 
 /** Renews the cache of `request` just before it expires, until the function that it gives is called. */
 export function keepWarm(scope: Scope, request: ModelRequest): () => void {
@@ -16,7 +16,7 @@ export function keepWarm(scope: Scope, request: ModelRequest): () => void {
 
 async function renew(scope: Scope, request: ModelRequest, signal: AbortSignal): Promise<void> {
   const { clock, state, host } = scope;
-  const until = clock.now() + MOST_MS;
+  const until = clock.now() + MAX_MS;
   try {
     while (state.tally.warmUntil > clock.now() && state.tally.warmUntil - MARGIN_MS <= until) {
       await clock.sleep(Math.max(0, state.tally.warmUntil - MARGIN_MS - clock.now()), signal);

@@ -1,7 +1,7 @@
 import type { ChatEvent, Row } from "../chat/view";
 
 /** More of a running command's output than this is of no use to a view that opens late. */
-const MOST_LIVE_OUTPUT = 20_000;
+const MAX_LIVE_OUTPUT = 20_000;
 
 type Field = Extract<ChatEvent, { type: "append" }>["field"];
 
@@ -42,7 +42,7 @@ export class Live {
     const row = this.rows.get(key) as Partial<Record<Field, string>> | undefined;
     if (!row) return;
     const whole = (row[field] ?? "") + text;
-    row[field] = field === "output" ? whole.slice(-MOST_LIVE_OUTPUT) : whole;
+    row[field] = field === "output" ? whole.slice(-MAX_LIVE_OUTPUT) : whole;
     this.emit({ type: "append", key, field, text });
   }
 

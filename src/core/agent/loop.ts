@@ -2,7 +2,8 @@ import { t } from "@vscode/l10n";
 import type { Reducer } from "../compaction/reducer";
 import { inputOf } from "../context/calibration";
 import { is } from "../context/items";
-import type { ToolCall } from "../journal/entries";
+import { TurnError } from "../context/turn-error";
+import type { ToolCall } from "../models/messages";
 import type { Tool } from "../tools/tool";
 import type { Briefing } from "./briefing";
 import { recordSpend } from "./call-model";
@@ -12,10 +13,9 @@ import { deliverQueue } from "./queue";
 import { runCalls } from "./run-calls";
 import type { Scope } from "./scope";
 import { type Streamed, storeReply } from "./stream-reply";
-import { TurnError } from "./turn-error";
-import { Valves } from "./valves";
+import { TurnLimits } from "./turn-limits";
 
-const WHOLE = ["end_turn", "tool_use", "stop_sequence"];
+const WHOLE = ["complete"];
 const GO_ON = "Go on from where you stopped.";
 const CUT_CALL = "Not run: your reply was cut off at the output limit. Make the call again, in smaller pieces.";
 
@@ -29,10 +29,10 @@ export interface LoopParts {
 /** Asks the model and runs its calls until it has finished. Throws if it is stopped, paused or fails. */
 export async function runLoop(parts: LoopParts, signal: AbortSignal): Promise<void> {
   const { scope, briefing, reducer } = parts;
-  const { state, gauge } = scope;
-  const valves = new Valves(scope);
-  gauge.windowChoice();
-  await gauge.describe(scope.settings().model);
+  const { state, meter } = scope;
+  const valves = new TurnLimits(scope);
+  meter.windowChoice();
+  await meter.describe(scope.settings().model);
   await briefing.open(signal);
   for (;;) {
     signal.throwIfAborted();
@@ -59,7 +59,7 @@ const endsInReply = ({ state }: Scope): boolean =>
 /** Stores the reply, unless its stop reason says that it must be thrown away. */
 function acceptReply(scope: Scope, streamed: Streamed): boolean {
   const { stop, bill } = streamed.reply;
-  if (stop === "refusal" || stop === "schema_enforcement_failed") {
+  if (stop === "refusal" || stop === "void") {
     scope.live.remove(streamed.key);
     recordSpend(scope, "discarded", bill);
     if (stop !== "refusal") return false;
@@ -67,7 +67,7 @@ function acceptReply(scope: Scope, streamed: Streamed): boolean {
     throw new TurnError("failed", message, ["select-model", "new-chat"]);
   }
   storeReply(scope, streamed);
-  if (stop === "model_context_window_exceeded" && inputOf(bill) > 0)
+  if (stop === "context-full" && inputOf(bill) > 0)
     scope.state.append({ type: "limit", model: streamed.request.model.id, tokens: inputOf(bill) + bill.output });
   return true;
 }
@@ -76,7 +76,13 @@ function refuseCutCall({ state }: Scope, call: ToolCall): void {
   state.append({ type: "result", callId: call.id, tool: call.name, target: "", text: CUT_CALL, outcome: "failed" });
 }
 
-async function takeStep(parts: LoopParts, streamed: Streamed, calls: ToolCall[], valves: Valves, signal: AbortSignal) {
+async function takeStep(
+  parts: LoopParts,
+  streamed: Streamed,
+  calls: ToolCall[],
+  valves: TurnLimits,
+  signal: AbortSignal,
+) {
   const { scope, tools, briefing } = parts;
   const stopWarming = keepWarm(scope, streamed.request);
   const results = await runCalls(scope, tools, calls, signal).finally(stopWarming);
@@ -85,7 +91,7 @@ async function takeStep(parts: LoopParts, streamed: Streamed, calls: ToolCall[],
   scope.state.journal.syncSoon();
 }
 
-function noteSilence({ state }: Scope, valves: Valves): void {
+function noteSilence({ state }: Scope, valves: TurnLimits): void {
   const silent = state.window.items.findLast(is("assistant"))?.blocks.length === 0;
   if (silent && valves.steps === 1)
     state.notify("warning", t("The model ended its turn without a reply."), ["continue"]);

@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
+import { sum } from "../base/text";
 import { planClearing } from "../compaction/clearing";
 import { draftCompaction } from "../compaction/draft";
 import type { Reducer } from "../compaction/reducer";
 import { imagesOf, is, isThinking } from "../context/items";
-import { sum } from "../context/text";
 import type { ClearingEntry, CompactionEntry } from "../journal/entries";
 import { ModelError } from "../models/port";
 import type { Briefing } from "./briefing";
@@ -11,9 +11,9 @@ import { learnFromOverflow } from "./overflow";
 import type { Scope } from "./scope";
 import { type Streamed, streamReply } from "./stream-reply";
 
-const MOST_RECOVERIES = 8;
+const MAX_RECOVERIES = 8;
 /** Below the smallest limits of the servers that we know: 100 images, and 30 MB once they are in base64. */
-const MOST_IMAGES = { count: 80, bytes: 18_000_000 };
+const MAX_IMAGES = { count: 80, bytes: 18_000_000 };
 /** An error that points into the request is about its form, not its size. */
 const NAMES_A_FIELD = /\b(?:messages|tools|system)\.\d|\b(?:thinking|output_config|tool_choice|cache_control)\b/;
 
@@ -26,9 +26,9 @@ interface Parts {
 /** Makes room and gets the model's next reply, recovering from what the server refuses. */
 export async function nextReply(parts: Parts, signal: AbortSignal, firstContact: boolean): Promise<Streamed> {
   const { scope, reducer, briefing } = parts;
-  const { state, gauge } = scope;
+  const { state, meter } = scope;
   const images = state.window.items.flatMap(imagesOf);
-  if (images.length > MOST_IMAGES.count || sum(images, ({ bytes }) => bytes) > MOST_IMAGES.bytes) shedImages(scope);
+  if (images.length > MAX_IMAGES.count || sum(images, ({ bytes }) => bytes) > MAX_IMAGES.bytes) shedImages(scope);
 
   let overflow: ModelError | undefined;
   for (let recoveries = 0; ; recoveries++) {
@@ -36,11 +36,11 @@ export async function nextReply(parts: Parts, signal: AbortSignal, firstContact:
     await makeRoomForModel(parts, signal, overflow);
     briefing.tellMode();
     reducer.compactor.setInStep(true);
-    const [model, estimate] = [gauge.model, gauge.estimate()];
+    const [model, estimate] = [meter.model, meter.estimate()];
     try {
       return await streamReply(scope, signal, { firstContact });
     } catch (error) {
-      if (!(error instanceof ModelError) || recoveries === MOST_RECOVERIES) throw error;
+      if (!(error instanceof ModelError) || recoveries === MAX_RECOVERIES) throw error;
       if (error.kind === "invalid") return trySmaller(parts, error, signal);
       if (error.kind === "binding" && shedThinking(scope)) continue;
       if (error.kind === "too-large" && shedImages(scope)) continue;
@@ -54,10 +54,10 @@ export async function nextReply(parts: Parts, signal: AbortSignal, firstContact:
 /** The user may switch models or add a pin at any moment, also while room is being made. */
 async function makeRoomForModel(parts: Parts, signal: AbortSignal, overflow?: ModelError): Promise<void> {
   const { scope, reducer, briefing } = parts;
-  const { state, gauge, settings } = scope;
+  const { state, meter, settings } = scope;
   for (let model = ""; briefing.tellPins() || model !== settings().model; ) {
     model = settings().model;
-    if (!gauge.described) await gauge.describe(model);
+    if (!meter.described) await meter.describe(model);
     if (state.window.items.findLast(is("assistant"))?.entry.model !== model) shedThinking(scope);
     await reducer.makeRoom(signal, overflow);
   }
@@ -81,8 +81,8 @@ function shedImages({ state }: Scope): boolean {
 
 /** A refusal in unknown words may be an overflow. Smaller requests are tried, and one is kept only if it works. */
 async function trySmaller({ scope, reducer }: Parts, refusal: ModelError, signal: AbortSignal): Promise<Streamed> {
-  const { state, gauge, project } = scope;
-  if (NAMES_A_FIELD.test(refusal.message) || gauge.limits().start === undefined) throw refusal;
+  const { state, meter, project } = scope;
+  if (NAMES_A_FIELD.test(refusal.message) || meter.limits().start === undefined) throw refusal;
   const fold = async () => {
     const plan = reducer.compactor.plan();
     if (!plan || (await project.preCompact("auto", undefined, signal)) !== undefined) return undefined;
@@ -101,7 +101,7 @@ async function trySmaller({ scope, reducer }: Parts, refusal: ModelError, signal
       const streamed = await streamReply(scope, signal, { trial: reduction });
       reducer.compactor.cancel("quietly");
       const undisturbed = state.window.changedAt <= streamed.after;
-      state.append({ type: "limit", model: gauge.model.id, tokens: reduction.tokensBefore });
+      state.append({ type: "limit", model: meter.model.id, tokens: reduction.tokensBefore });
       state.append(reduction);
       return undisturbed ? { ...streamed, after: state.journal.lastId } : streamed;
     } catch (error) {

@@ -6,14 +6,14 @@ const GUESS_SHARE = 0.8;
 
 /** Records what an overflow shows of the model's real limit. `estimate` is ours, of the chat's own refused request. */
 export function learnFromOverflow(
-  { state, gauge }: Scope,
+  { state, meter }: Scope,
   error: ModelError | undefined,
   refused: { model: ModelInfo; estimate?: number },
 ): void {
   const { model, estimate } = refused;
   const { limit, counted, excess } = error?.details ?? {};
-  const size = counted ?? gauge.tokens();
-  const { limit: believed, reserve } = gauge.inputLimit(model);
+  const size = counted ?? meter.tokens();
+  const { limit: believed, reserve } = meter.inputLimit(model);
   // A limit that our own count is already within explains nothing, and would have the same request sent again.
   const named =
     limit !== undefined && (estimate === undefined || counted !== undefined || limit - reserve < size)

@@ -1,4 +1,4 @@
-import type { ChatState } from "./chat-state";
+import type { ChatState } from "../context/chat-state";
 
 /** Hands the messages typed during a run to the model, in order. */
 export function deliverQueue(state: ChatState, origin: "prompt" | "steer"): void {

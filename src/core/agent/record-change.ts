@@ -1,4 +1,4 @@
-import type { ChatState } from "./chat-state";
+import type { ChatState } from "../context/chat-state";
 
 export interface FileChange {
   path: string;

@@ -1,9 +1,9 @@
+import { messageOf, PlainError } from "../base/errors";
 import type { TurnEnd } from "../chat/view";
-import { messageOf, PlainError } from "../errors";
+import { TurnError } from "../context/turn-error";
 import type { NoticeAction } from "../journal/entries";
 import { ModelError, type ModelErrorKind } from "../models/port";
 import type { Scope } from "./scope";
-import { TurnError } from "./turn-error";
 
 const ACTIONS: Partial<Record<ModelErrorKind, NoticeAction[]>> = {
   auth: ["set-key", "continue"],

@@ -1,17 +1,18 @@
+import { messageOf, PlainError } from "../base/errors";
+import { excerpt } from "../base/text";
 import { recallHint } from "../context/markers";
-import { excerpt } from "../context/text";
 import { interrupted } from "../context/window";
-import { messageOf, PlainError } from "../errors";
-import type { ResultEntry, ToolCall } from "../journal/entries";
+import type { ResultEntry } from "../journal/entries";
+import type { ToolCall } from "../models/messages";
 import { capOutput } from "../tools/cap-output";
 import type { Tool, ToolOutput } from "../tools/tool";
 import { approve } from "./approve";
 import { recordingChange } from "./record-change";
 import type { Scope } from "./scope";
 
-const MOST_AT_ONCE = 8;
+const MAX_AT_ONCE = 8;
 /** However many calls a step makes, each can say this much. */
-const LEAST_BUDGET = 100;
+const MIN_BUDGET = 100;
 
 type Outcome = ToolOutput & { outcome?: ResultEntry["outcome"] };
 
@@ -23,11 +24,11 @@ export async function runCalls(
   signal: AbortSignal,
 ): Promise<ResultEntry[]> {
   const toolOf = (call?: ToolCall) => tools.find((tool) => tool.name === call?.name);
-  const { result, step } = scope.gauge.budgets();
-  const budget = Math.max(LEAST_BUDGET, Math.min(result, Math.floor(step / calls.length)));
+  const { result, step } = scope.meter.budgets();
+  const budget = Math.max(MIN_BUDGET, Math.min(result, Math.floor(step / calls.length)));
   const results: ResultEntry[] = [];
   while (results.length < calls.length) {
-    const rest = calls.slice(results.length, results.length + MOST_AT_ONCE);
+    const rest = calls.slice(results.length, results.length + MAX_AT_ONCE);
     const firstAlone = rest.findIndex((call) => !toolOf(call)?.parallel);
     const group = firstAlone < 0 ? rest : rest.slice(0, Math.max(1, firstAlone));
     // All are awaited, so that none is still running when a failure to store one ends the turn.

@@ -1,10 +1,11 @@
-import type { Clock, Host } from "../chat/host";
+import type { Clock } from "../base/clock";
+import type { Settings } from "../base/settings";
+import type { ChatState } from "../context/chat-state";
+import type { Meter } from "../context/meter";
 import type { AgentNotes } from "../notes/agent-notes";
 import type { Project } from "../project/project";
-import type { Settings } from "../settings";
 import type { Jobs } from "../workspace/jobs";
-import type { ChatState } from "./chat-state";
-import type { Gauge } from "./gauge";
+import type { Host } from "./host";
 import type { Live } from "./live";
 
 /** What a chat shares with its subagents. */
@@ -22,7 +23,7 @@ export interface Scope extends Services {
   state: ChatState;
   /** Where file changes are recorded: a subagent's belong to its chat. */
   chatState: ChatState;
-  gauge: Gauge;
+  meter: Meter;
   notes: AgentNotes;
   live: Live;
   /** The user's settings, with this chat's own choices on top. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isCall } from "../context/items";
-import type { AssistantEntry, Bill, EntryBody, ReplyBlock } from "../journal/entries";
+import type { AssistantEntry, EntryBody } from "../journal/entries";
+import type { Bill, ReplyBlock } from "../models/messages";
 import type { ModelRequest, Reply } from "../models/port";
 import { callModel, expiryOf, requestFor } from "./call-model";
 import type { Scope } from "./scope";
@@ -18,21 +19,21 @@ export async function streamReply(
   signal: AbortSignal,
   options: { firstContact?: boolean; trial?: EntryBody },
 ): Promise<Streamed> {
-  const { state, gauge, live } = scope;
+  const { state, meter, live } = scope;
   const window = options.trial ? state.windowWith(options.trial) : state.window;
   const sent = {
     key: live.newKey(),
     request: requestFor(scope, window),
     after: state.journal.lastId,
-    estimate: gauge.estimate(window),
+    estimate: meter.estimate(window),
   };
   const { key, request } = sent;
-  const tokens = gauge.tokens(window);
+  const tokens = meter.tokens(window);
   try {
     const reply = await callModel(scope, request, {
       signal,
       firstContact: options.firstContact,
-      suits: (model) => gauge.inputLimit(model).limit >= tokens,
+      suits: (model) => meter.inputLimit(model).limit >= tokens,
       onDelta(field, text) {
         if (live.activity.retry) live.set({ retry: undefined });
         if (!live.rows.has(key)) live.show({ kind: "assistant", key, text: "", thinking: "" });
@@ -51,7 +52,7 @@ export async function streamReply(
       const bill: Bill = { model: request.model.id, input: 0, cacheRead: 0, cacheWrite: 0, output: 0, cost: 0 };
       storeReply(scope, {
         ...sent,
-        reply: { content: [{ type: "text", text: row.text }], stop: "end_turn", bill, sentAt: 0 },
+        reply: { content: [{ type: "text", text: row.text }], stop: "complete", bill, sentAt: 0 },
       });
     }
     live.remove(key);

@@ -34,7 +34,7 @@ export class AgentView {
   }
 
   status(): ChatStatus {
-    const { state, gauge, live, jobs, settings } = this.agent.scope;
+    const { state, meter, live, jobs, settings } = this.agent.scope;
     const { working, waiting, summarising, retry } = live.activity;
     const { model, effort, permissionMode: mode } = settings();
     const { cost, input, cacheRead, warmUntil } = state.tally;
@@ -42,10 +42,10 @@ export class AgentView {
     return {
       ...{ id: this.id, title: this.#title, retry, summarising, model, effort, mode, cost },
       activity: waiting ? "waiting" : working ? "working" : "idle",
-      usage: gauge.usage(),
+      usage: meter.usage(),
       cacheHitRate: input > 0 ? cacheRead / input : 0,
       cacheWarmUntil: warmUntil,
-      pins: [...state.window.pins].map((id) => ({ id, tokens: gauge.scaled(this.#pinSize(id)) })),
+      pins: [...state.window.pins].map((id) => ({ id, tokens: meter.scaled(this.#pinSize(id)) })),
       queue: [...state.queue.values()].map(({ id, text }) => ({ id, text })),
       jobs: jobs.running(),
       changedFiles: state.changedPaths().length,

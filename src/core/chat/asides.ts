@@ -2,13 +2,13 @@
 import { t } from "@vscode/l10n";
 import { callModel, recordSpend, replyText, requestFor } from "../agent/call-model";
 import type { Scope } from "../agent/scope";
+import { PlainError } from "../base/errors";
+import { maskSecrets } from "../base/secrets";
 import { handoverText } from "../compaction/handover";
 import { is, textBlock } from "../context/items";
 import { fromCarryover } from "../context/markers";
 import { messagesOf, readMarks } from "../context/request";
-import { PlainError } from "../errors";
 import type { CheckEntry } from "../journal/entries";
-import { maskSecrets } from "../secrets";
 
 const INTERNAL = "This is an internal request, not from the user. Call no tools.";
 
@@ -25,8 +25,8 @@ async function askAside(
   reason: "check" | "handoff",
   signal: AbortSignal,
 ): Promise<string> {
-  const { state, gauge, settings } = scope;
-  await gauge.describe(settings().model);
+  const { state, meter, settings } = scope;
+  await meter.describe(settings().model);
   const { items, open } = state.window;
   const whole = open.size > 0 ? items.slice(0, items.findLastIndex(is("assistant"))) : items;
   const request = {
@@ -37,11 +37,11 @@ async function askAside(
   const reply = await callModel(scope, request, {
     signal,
     tries: 3,
-    suits: (model) => gauge.inputLimit(model).limit >= gauge.tokens(),
+    suits: (model) => meter.inputLimit(model).limit >= meter.tokens(),
   });
   recordSpend(scope, reason, reply.bill);
   const text = replyText(reply).trim();
-  if (!text || reply.stop !== "end_turn") throw new PlainError(t("The model gave no usable answer. Try again."));
+  if (!text || reply.stop !== "complete") throw new PlainError(t("The model gave no usable answer. Try again."));
   return maskSecrets(text);
 }
 

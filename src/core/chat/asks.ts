@@ -1,4 +1,4 @@
-import type { Host } from "./host";
+import type { Host } from "../agent/host";
 
 /** Puts questions to the user one at a time, however many agents have one. */
 export class Asks {

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { t } from "@vscode/l10n";
 import type { Scope } from "../agent/scope";
-import { sum } from "../context/text";
-import { estimateTokens, imageTokens } from "../context/tokens";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
+import { sum } from "../base/text";
+import { estimateTokens, imageTokens } from "../base/tokens";
 import type { Attachment, UserEntry } from "../journal/entries";
 import { capOutput } from "../tools/cap-output";
 import { toolPath } from "../tools/tool-path";
@@ -12,9 +12,9 @@ import type { Workspace } from "../workspace/workspace";
 import type { Prompt, PromptAttachment } from "./view";
 
 /** The API's own limits. */
-const MOST_IMAGE = { megabytes: 10, pixels: 8000 };
-const MOST_PROMPT_MEGABYTES = 50;
-const MOST_LISTED_FILES = 500;
+const MAX_IMAGE = { megabytes: 10, pixels: 8000 };
+const MAX_PROMPT_MEGABYTES = 50;
+const MAX_LISTED_FILES = 500;
 const POINTER = "recall finds the rest";
 
 export const attachmentTokens = (attachment: Attachment): number =>
@@ -27,9 +27,9 @@ async function readPath(written: string, workspace: Workspace): Promise<{ label:
     const { files } = await filesUnder(workspace, [label], new AbortController().signal);
     const listed = files
       .sort()
-      .slice(0, MOST_LISTED_FILES)
+      .slice(0, MAX_LISTED_FILES)
       .filter((file) => !workspace.ignored(file));
-    const more = files.length > MOST_LISTED_FILES ? [`[${files.length - MOST_LISTED_FILES} more]`] : [];
+    const more = files.length > MAX_LISTED_FILES ? [`[${files.length - MAX_LISTED_FILES} more]`] : [];
     return { label: `${label}/`, text: [...listed, ...more].join("\n") };
   }
   const text = await workspace.readText(path);
@@ -38,13 +38,13 @@ async function readPath(written: string, workspace: Workspace): Promise<{ label:
 }
 
 function checkedImage(image: Extract<PromptAttachment, { kind: "image" }>) {
-  if (image.base64.length > MOST_IMAGE.megabytes * 2 ** 20 || Math.max(image.width, image.height) > MOST_IMAGE.pixels)
+  if (image.base64.length > MAX_IMAGE.megabytes * 2 ** 20 || Math.max(image.width, image.height) > MAX_IMAGE.pixels)
     throw new PlainError(
       t(
         "{0} is too large: an image may have {1} MB once encoded, and {2} pixels a side.",
         image.label,
-        MOST_IMAGE.megabytes,
-        MOST_IMAGE.pixels,
+        MAX_IMAGE.megabytes,
+        MAX_IMAGE.pixels,
       ),
     );
   return { label: image.label, tokens: imageTokens(image.width, image.height) };
@@ -79,12 +79,12 @@ export async function storedPrompt(
   prompt: Prompt,
 ): Promise<Pick<UserEntry, "text" | "sent" | "attachments">> {
   const { text } = prompt;
-  if (text.length > MOST_PROMPT_MEGABYTES * 2 ** 20)
+  if (text.length > MAX_PROMPT_MEGABYTES * 2 ** 20)
     throw new PlainError(
-      t("A message may have {0} MB. Put the text in a file, and name the file.", MOST_PROMPT_MEGABYTES),
+      t("A message may have {0} MB. Put the text in a file, and name the file.", MAX_PROMPT_MEGABYTES),
     );
   const whole = await Promise.all((prompt.attachments ?? []).map((attachment) => stored(scope, attachment)));
-  const budget = scope.gauge.budgets().prompt;
+  const budget = scope.meter.budgets().prompt;
   const sent = capOutput(text, budget, POINTER);
   let left =
     Math.max(budget - estimateTokens(sent), budget / 4) - sum(whole, (one) => (one.kind === "image" ? one.tokens : 0));

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import { type FileChange, recordingChange } from "../agent/record-change";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import { blobRefOf } from "../journal/blobs";
 import type { EntryOf } from "../journal/entries";
 import type { ChangedFile, RestoreResult, RewindOptions } from "./view";

@@ -1,31 +1,29 @@
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import type { StartSource } from "../agent/briefing";
+import type { Host } from "../agent/host";
 import { reportFailure } from "../agent/report-failure";
-import { messageOf, PlainError } from "../errors";
+import { REAL_CLOCK } from "../base/clock";
+import { messageOf, PlainError } from "../base/errors";
 import type { ChoiceEntry } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
 import { chatFolder, newChatId } from "../journal/folders";
 import { JOURNAL_FILE, Journal } from "../journal/journal";
 import { Project } from "../project/project";
 import { askUserTool } from "../tools/ask-user";
-import { presentPlanTool } from "../tools/present-plan";
 import { Jobs } from "../workspace/jobs";
 import { AgentView } from "./agent-view";
 import { Asks } from "./asks";
 import { Changes } from "./changes";
 import { resumeOfferOf } from "./forecast";
-import type { Clock, Host } from "./host";
 import { Memory } from "./memory";
 import { mendAfterCrash, type OpenJournal, openJournal, reportDamage, takeLock } from "./open-journal";
+import { presentPlanTool } from "./present-plan";
 import { autocompactCommand, builtInCommands, FRONT_END_COMMANDS, mcpCommand, parseCommand } from "./slash-commands";
 import { Subagents } from "./subagents";
 import { submitPrompt } from "./submit-prompt";
 import type { ChatEvent, ChatStatus, Prompt, RowPage, SlashCommand, TurnEnd } from "./view";
-
-const REAL_CLOCK: Clock = { now: Date.now, sleep: (ms, signal) => sleep(ms, undefined, { signal }) };
 
 export type Sent = { ended: Promise<TurnEnd> } | { command: (typeof FRONT_END_COMMANDS)[number]; argument: string };
 
@@ -76,7 +74,7 @@ export class Chat {
         services: { host, clock: host.clock ?? REAL_CLOCK, project, jobs: new Jobs(changed), ask: asks.ask },
         journal,
         start,
-        moreTools: (scope) => [askUserTool(scope), presentPlanTool(scope), this.#subagents.tool],
+        moreTools: (scope) => [askUserTool(asks.ask), presentPlanTool(scope), this.#subagents.tool],
         onCreate: () => {
           opened.release ??= takeLock(journal.folder);
         },
@@ -109,8 +107,8 @@ export class Chat {
 
   /** Call when the settings or the connection have changed. */
   async refresh(): Promise<void> {
-    const { gauge, settings } = this.#agent.scope;
-    await gauge.describe(settings().model);
+    const { meter, settings } = this.#agent.scope;
+    await meter.describe(settings().model);
     this.#agent.reducer.forgetFailures();
     this.#view.statusChanged();
     this.#view.flush();

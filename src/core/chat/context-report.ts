@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
-import { largestOccupants } from "../agent/largest";
 import type { Scope } from "../agent/scope";
+import { exactTokens } from "../base/text";
 import { planClearing } from "../compaction/clearing";
 import { inputOf } from "../context/calibration";
-import { exactTokens } from "../context/text";
+import { largestOccupants } from "../context/largest";
 import { voidedBy } from "../journal/voided";
 import type { ContextReport } from "./view";
 
@@ -19,8 +19,8 @@ export function contextReport(scope: Scope): ContextReport {
 }
 
 function adviceFor(scope: Scope): ContextReport["advice"] {
-  const { gauge } = scope;
-  const { tokens, window, limit, start, categories } = gauge.usage();
+  const { meter } = scope;
+  const { tokens, window, limit, start, categories } = meter.usage();
   const advice: ContextReport["advice"] = [];
   if (tokens > limit) {
     const text = t(
@@ -36,7 +36,7 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
     advice.push({ level: "warning", text, action: "compact" });
   }
   if (start === undefined) advice.push({ level: "info", text: t("Automatic compaction is off."), action: "settings" });
-  const frees = gauge.scaled(planClearing(scope, "manual")?.frees ?? 0);
+  const frees = meter.scaled(planClearing(scope, "manual")?.frees ?? 0);
   if (frees > window * NOTABLE_SHARE)
     advice.push({
       level: "info",
@@ -59,7 +59,7 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
         exactTokens(categories.mcp),
       ),
     });
-  if (categories.notes >= gauge.scaled(gauge.budgets().notes) * 0.9)
+  if (categories.notes >= meter.scaled(meter.budgets().notes) * 0.9)
     advice.push({
       level: "info",
       text: t("The notes fill their share of the context. Resolve or archive old ones."),
@@ -69,7 +69,7 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
 }
 
 /** Only the replies that the chart shows are read. */
-function historyOf({ state, gauge }: Scope): ContextReport["history"] {
+function historyOf({ state, meter }: Scope): ContextReport["history"] {
   const { journal } = state;
   const voided = voidedBy(journal);
   const lines = journal.lines.filter(
@@ -86,5 +86,5 @@ function historyOf({ state, gauge }: Scope): ContextReport["history"] {
         points.push({ step, tokens: entry.tokensBefore }, { step, tokens: entry.tokensAfter, mark: entry.type });
     });
   }
-  return points.length > 0 ? [...points, { step, tokens: gauge.tokens() }] : [];
+  return points.length > 0 ? [...points, { step, tokens: meter.tokens() }] : [];
 }

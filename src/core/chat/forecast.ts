@@ -1,11 +1,11 @@
 // What a compaction, or going without one, is expected to cost and to leave. No model is called.
 import { t } from "@vscode/l10n";
-import { partLabel } from "../agent/largest";
 import type { Scope } from "../agent/scope";
+import { sum } from "../base/text";
 import { draftCompaction } from "../compaction/draft";
 import type { Plan } from "../compaction/plan";
 import { type Item, is, partTokens, tokensOf } from "../context/items";
-import { sum } from "../context/text";
+import { partLabel } from "../context/largest";
 import { costOf } from "../models/model-table";
 import type { ChatStatus, CompactionPreview } from "./view";
 
@@ -21,14 +21,14 @@ function price(
 }
 
 function summaryCost(scope: Scope, output: number): number {
-  const { gauge, state, clock, settings } = scope;
+  const { meter, state, clock, settings } = scope;
   const { summaryModel, model } = settings();
   const cached = state.tally.warmUntil > clock.now() && (summaryModel || model) === model;
-  return price(scope, { [cached ? "cacheRead" : "input"]: gauge.tokens(), output }, summaryModel || model);
+  return price(scope, { [cached ? "cacheRead" : "input"]: meter.tokens(), output }, summaryModel || model);
 }
 
 export async function previewOf(scope: Scope, plan: Plan): Promise<CompactionPreview> {
-  const { gauge, state } = scope;
+  const { meter, state } = scope;
   const draft = await draftCompaction(
     scope,
     plan,
@@ -36,7 +36,7 @@ export async function previewOf(scope: Scope, plan: Plan): Promise<CompactionPre
     { failure: "", preview: true },
     new AbortController().signal,
   );
-  const summary = Math.min(gauge.budgets().summary, USUAL_SUMMARY.most, tokensOf(plan.covered) * USUAL_SUMMARY.share);
+  const summary = Math.min(meter.budgets().summary, USUAL_SUMMARY.most, tokensOf(plan.covered) * USUAL_SUMMARY.share);
   const after = state.windowWith({
     ...draft,
     parts: draft.parts.filter(({ kind }) => kind !== "summary"),
@@ -44,16 +44,16 @@ export async function previewOf(scope: Scope, plan: Plan): Promise<CompactionPre
     tokensAfter: 0,
   });
   const lines = (all: [label: string, tokens: number][]) =>
-    all.filter(([, tokens]) => tokens > 0).map(([label, tokens]) => ({ label, tokens: gauge.scaled(tokens) }));
+    all.filter(([, tokens]) => tokens > 0).map(([label, tokens]) => ({ label, tokens: meter.scaled(tokens) }));
   const ofType = (type: Item["entry"]["type"]) => tokensOf(plan.covered.filter(is(type)));
   const kept = draft.parts.filter(({ kind }) => kind !== "summary" && kind !== "intro");
   const earlierSummaries = plan.absorbed.flatMap(({ entry }) => entry.parts.filter(({ kind }) => kind === "summary"));
   return {
-    tokensBefore: gauge.tokens(),
-    tokensAfter: gauge.tokens(after) + gauge.scaled(summary),
-    cost: summaryCost(scope, gauge.scaled(summary)),
+    tokensBefore: meter.tokens(),
+    tokensAfter: meter.tokens(after) + meter.scaled(summary),
+    cost: summaryCost(scope, meter.scaled(summary)),
     stays: lines([
-      [t("System prompt and tools"), gauge.fixed.system + gauge.fixed.tools],
+      [t("System prompt and tools"), meter.fixed.system + meter.fixed.tools],
       ...kept.map((part): [string, number] => [partLabel(part.kind), partTokens(part)]),
       [t("A new summary"), summary],
       [t("Messages left as they are"), tokensOf(after.items.filter(({ entry }) => entry.id <= state.journal.lastId))],
@@ -68,9 +68,9 @@ export async function previewOf(scope: Scope, plan: Plan): Promise<CompactionPre
 
 /** For a large chat that was left for so long that its cache is gone. */
 export function resumeOfferOf(scope: Scope): ChatStatus["resumeOffer"] {
-  const { state, gauge, clock, settings } = scope;
+  const { state, meter, clock, settings } = scope;
   const [last] = state.journal.latest("user", "assistant", "result");
-  const tokens = gauge.tokens();
+  const tokens = meter.tokens();
   if (
     !last ||
     clock.now() - last.at <= RESUME_OFFER.idleMs ||
@@ -78,8 +78,8 @@ export function resumeOfferOf(scope: Scope): ChatStatus["resumeOffer"] {
     settings().compaction === "off"
   )
     return undefined;
-  const { carried, tail } = gauge.budgets();
-  const after = gauge.scaled(gauge.fixed.system + gauge.fixed.tools + carried / 2 + tail);
+  const { carried, tail } = meter.budgets();
+  const after = meter.scaled(meter.fixed.system + meter.fixed.tools + carried / 2 + tail);
   return {
     tokens,
     fullCost: price(scope, { cacheWrite: tokens }),

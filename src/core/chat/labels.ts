@@ -1,7 +1,7 @@
 // How figures and names are shown, alike in the chat and the status bar.
 import { t } from "@vscode/l10n";
-import type { PermissionMode } from "../settings";
-import type { Category, Limits } from "./view";
+import type { PermissionMode } from "../base/settings";
+import type { Category, Limits } from "../context/usage";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 

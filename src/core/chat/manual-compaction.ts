@@ -2,11 +2,11 @@ import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import { reportFailure } from "../agent/report-failure";
 import type { Scope } from "../agent/scope";
+import { PlainError } from "../base/errors";
 import type { Cause } from "../compaction/draft";
 import { isWorthSummarising, type Plan } from "../compaction/plan";
 import { failureText } from "../compaction/reducer";
 import { is } from "../context/items";
-import { PlainError } from "../errors";
 import type { CompactOptions, TurnEnd } from "./view";
 
 /** What a compaction that the user asks for would cover, or why there is nothing to do. */
@@ -17,21 +17,21 @@ export function manualPlan({ scope, reducer }: Agent, options: CompactOptions): 
     throw new PlainError(t("That message has already been compacted."));
   const last = window.compactions.reduce((latest, { entry }) => Math.max(latest, entry.id), 0);
   const nothingNew = last > 0 && window.items.every(({ entry }) => entry.id <= last || entry.type === "context");
-  const fits = scope.gauge.tokens() <= scope.gauge.limits().limit;
+  const fits = scope.meter.tokens() <= scope.meter.limits().limit;
   if (named === undefined && nothingNew && fits) return t("Nothing has happened since the last compaction.");
   const plan = reducer.compactor.plan(options);
-  const worthIt = plan && (!fits || isWorthSummarising(plan, window, scope.gauge.budgets()));
+  const worthIt = plan && (!fits || isWorthSummarising(plan, window, scope.meter.budgets()));
   return worthIt ? plan : t("There is too little to compact.");
 }
 
 /** Beside a running turn it goes on in the background. Otherwise it is a run of its own, which messages queue behind. */
 export function compactManually(agent: Agent, cause: Cause, makePlan: () => Plan | string): Promise<TurnEnd> {
   const { scope, reducer, briefing } = agent;
-  const { state, gauge, settings } = scope;
+  const { state, meter, settings } = scope;
 
   async function compact(signal?: AbortSignal): Promise<TurnEnd> {
     if (settings().compaction === "off") throw new PlainError(t("Compaction is turned off by the compaction setting."));
-    await gauge.describe(settings().model);
+    await meter.describe(settings().model);
     if (!signal) await betweenSteps(scope, agent.running);
     else if (state.window.items.length > 0) await briefing.tellNews();
     if (signal?.aborted) return { kind: "stopped" };

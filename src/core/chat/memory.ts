@@ -1,18 +1,18 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import { requestFor } from "../agent/call-model";
-import { ceilingOf } from "../agent/gauge";
+import { PlainError } from "../base/errors";
+import { maskSecrets } from "../base/secrets";
+import { exactTokens, sum } from "../base/text";
+import { estimateTokens } from "../base/tokens";
 import { planClearing } from "../compaction/clearing";
 import { baseOf, editedHandover, handoverText } from "../compaction/handover";
 import { carriedPart, inOrder, summaryPart } from "../compaction/handover-parts";
 import { pinOf, pinsOf, pinTokens } from "../compaction/pins";
 import { planAgain } from "../compaction/plan";
 import { loadWindow } from "../context/load-window";
-import { exactTokens, sum } from "../context/text";
-import { estimateTokens } from "../context/tokens";
-import { PlainError } from "../errors";
+import { ceilingOf } from "../context/meter";
 import type { EntryOf } from "../journal/entries";
-import { maskSecrets } from "../secrets";
 import { checkWindow, draftHandoff } from "./asides";
 import { contextReport } from "./context-report";
 import { previewOf } from "./forecast";
@@ -70,7 +70,7 @@ export class Memory {
 
   undo(id: number): void {
     this.writable();
-    const { state, gauge } = this.agent.scope;
+    const { state, meter } = this.agent.scope;
     this.#inForce(id);
     const restored = loadWindow(state.journal, [id]).with({
       type: "undo",
@@ -78,7 +78,7 @@ export class Memory {
       id: state.journal.lastId + 1,
       at: 0,
     });
-    const [tokens, room] = [gauge.tokens(restored), ceilingOf(gauge.limits())];
+    const [tokens, room] = [meter.tokens(restored), ceilingOf(meter.limits())];
     if (tokens > room)
       throw new PlainError(
         t(
@@ -123,17 +123,17 @@ export class Memory {
 
   pin(id: number, pinned: boolean): void {
     this.writable();
-    const { state, gauge } = this.agent.scope;
+    const { state, meter } = this.agent.scope;
     const pin = pinOf(state.journal.get(id));
     if (!pin) throw new PlainError(t("Only a message or a tool result can be pinned."));
     if (state.window.pins.has(id) === pinned) return;
-    const [tokens, room] = [sum([pin, ...pinsOf(state)], pinTokens), gauge.budgets().pins];
+    const [tokens, room] = [sum([pin, ...pinsOf(state)], pinTokens), meter.budgets().pins];
     if (pinned && tokens > room)
       throw new PlainError(
         t(
           "Pins would take {0} tokens, and {1} fit. Unpin something first.",
-          exactTokens(gauge.scaled(tokens)),
-          exactTokens(gauge.scaled(room)),
+          exactTokens(meter.scaled(tokens)),
+          exactTokens(meter.scaled(room)),
         ),
       );
     state.append({ type: "pin", target: id, pinned });
@@ -170,7 +170,7 @@ export class Memory {
 
   #revise(id: number, text: string): void {
     this.writable();
-    const { state, gauge } = this.agent.scope;
+    const { state, meter } = this.agent.scope;
     const before = this.#inForce(id);
     const { issued } = baseOf(
       [],
@@ -178,11 +178,11 @@ export class Memory {
     );
     const handover = editedHandover(before, issued, text);
     if (handoverText(handover) === handoverText(before)) return;
-    const room = gauge.budgets().carried;
+    const room = meter.budgets().carried;
     const reworded = handover.summary !== before.summary;
     if (reworded && estimateTokens(handover.summary) > room)
       throw new PlainError(
-        t("The summary is too long: it may have about {0} tokens.", exactTokens(gauge.scaled(room))),
+        t("The summary is too long: it may have about {0} tokens.", exactTokens(meter.scaled(room))),
       );
     const parts = inOrder([
       ...before.parts.filter(({ kind }) => kind !== "carried" && !(reworded && kind === "summary")),

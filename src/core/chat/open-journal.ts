@@ -1,11 +1,11 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
-import type { ChatState } from "../agent/chat-state";
-import { codeOf, messageOf, PlainError } from "../errors";
-import { refuseNewerFormat, storedFolder } from "../history/stored-chat";
+import { codeOf, messageOf, PlainError } from "../base/errors";
+import type { ChatState } from "../context/chat-state";
 import { Journal } from "../journal/journal";
 import { lockChat } from "../journal/lock";
 import { notSaved } from "../journal/not-saved";
+import { refuseNewerFormat, storedFolder } from "../journal/stored-chat";
 
 export interface OpenJournal {
   journal: Journal;

@@ -1,16 +1,18 @@
 // The transcript, as a view of the journal.
-import type { ChatState } from "../agent/chat-state";
+
+import { headWithin } from "../base/tokens";
+import type { ChatState } from "../context/chat-state";
 import { undoneIn } from "../context/load-window";
-import { headWithin } from "../context/tokens";
-import type { Entry, EntryOf, ReplyBlock } from "../journal/entries";
+import type { Entry, EntryOf } from "../journal/entries";
 import { blockText } from "../journal/entry-text";
 import type { Line } from "../journal/journal";
 import { voidedBy } from "../journal/voided";
+import type { ReplyBlock } from "../models/messages";
 import { attachmentTokens } from "./attachments";
 import type { CardRow, Row, RowPage } from "./view";
 
 const PAGE_ROWS = 60;
-const MOST_OUTPUT_TOKENS = 1500;
+const MAX_OUTPUT_TOKENS = 1500;
 const SHOWN = new Set<Line["type"]>(["user", "assistant", "result", "clearing", "compaction", "notice"]);
 
 const textOf = (content: ReplyBlock[], type: ReplyBlock["type"]) =>
@@ -35,12 +37,12 @@ export function rowOf(entry: Entry, state: ChatState): Row | undefined {
         })),
       };
     case "assistant": {
-      const [text, thinking] = [textOf(entry.content, "text"), textOf(entry.content, "thinking")];
+      const [text, thinking] = [textOf(entry.content, "text"), textOf(entry.content, "reasoning")];
       return text || thinking ? { kind: "assistant", ...base, text, thinking } : undefined;
     }
     case "result": {
       const { tool, target, outcome, facts = {} } = entry;
-      const output = headWithin(entry.text, MOST_OUTPUT_TOKENS);
+      const output = headWithin(entry.text, MAX_OUTPUT_TOKENS);
       const clipped = entry.full !== undefined || output.length < entry.text.length;
       const about = {
         path: facts.changed ?? facts.read,

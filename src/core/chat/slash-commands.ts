@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import type { Scope } from "../agent/scope";
-import { exactTokens } from "../context/text";
-import { parseWindowSize } from "../context/window-size";
+import { exactTokens } from "../base/text";
+import { parseWindowSize } from "../base/window-size";
 import { windowSourceLabel } from "./labels";
 import type { SlashCommand } from "./view";
 
@@ -27,7 +27,7 @@ export function parseCommand(text: string): { name: string; argument: string } |
 }
 
 export async function autocompactCommand({ scope, reducer }: Agent, argument: string): Promise<void> {
-  const { host, gauge, state, settings } = scope;
+  const { host, meter, state, settings } = scope;
   if (argument) {
     parseWindowSize(argument);
     const { model, autocompactByModel } = settings();
@@ -37,13 +37,13 @@ export async function autocompactCommand({ scope, reducer }: Agent, argument: st
     else await host.saveSetting("autocompact", argument);
     reducer.forgetFailures();
   }
-  await gauge.describe(settings().model);
+  await meter.describe(settings().model);
   state.notify("info", windowText(scope, argument));
 }
 
-function windowText({ gauge }: Scope, saved: string): string {
-  const { source } = gauge.windowChoice();
-  const { window, windowSource, start } = gauge.limits();
+function windowText({ meter }: Scope, saved: string): string {
+  const { source } = meter.windowChoice();
+  const { window, windowSource, start } = meter.limits();
   const overridden = saved && (source === "flag" || source === "environment");
   return [
     overridden && t("{0} was saved, but is not in force.", saved),

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import { deliverQueue } from "../agent/queue";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import { capOutput } from "../tools/cap-output";
 import { storedPrompt } from "./attachments";
 import { parseCommand } from "./slash-commands";
@@ -16,14 +16,14 @@ export async function submitPrompt(
   prompt: Prompt,
   writable: () => void,
 ): Promise<{ ended: Promise<TurnEnd> }> {
-  const { state, gauge, project, settings } = agent.scope;
+  const { state, meter, project, settings } = agent.scope;
   if (!prompt.text.trim() && !prompt.attachments?.length) throw new PlainError(t("The message is empty."));
   const command = parseCommand(prompt.text);
   const skill = command && (await project.skills()).find(({ name }) => name.toLowerCase() === command.name);
   // With words after it, it may be a path: "/tmp is full".
   if (command && !skill && !command.argument) throw new PlainError(t("There is no command /{0}.", command.name));
   const body = skill && (await project.skillBody(skill.name, command.argument));
-  if (body || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await gauge.describe(settings().model);
+  if (body || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await meter.describe(settings().model);
   const message = await storedPrompt(agent.scope, prompt);
 
   writable();
@@ -34,7 +34,7 @@ export async function submitPrompt(
     state.append({ type: "user", origin: "prompt", ...message });
   }
   if (body)
-    agent.briefing.tell("skill", capOutput(body, gauge.budgets().prompt, "cut to fit"), { names: [skill.name] });
+    agent.briefing.tell("skill", capOutput(body, meter.budgets().prompt, "cut to fit"), { names: [skill.name] });
   const ended = agent.running ?? agent.run();
   await state.journal.sync();
   return { ended };

@@ -1,16 +1,18 @@
 // What a front end sees of a chat. All of it is plain data that can cross to a webview.
+
+import type { Effort, PermissionMode } from "../base/settings";
+import type { Category, Usage } from "../context/usage";
 import type {
   CarriedItem,
   CheckEntry,
   ClearingEntry,
   CompactionReport,
-  ImageType,
   NoticeEntry,
   ResultEntry,
   Trigger,
   UserEntry,
 } from "../journal/entries";
-import type { Effort, PermissionMode } from "../settings";
+import type { ImageType } from "../models/messages";
 
 /** `key` is unique and steady. `id` is the journal entry, which a row still being written does not have. */
 interface RowBase {
@@ -96,30 +98,6 @@ export interface RowPage {
   earlier?: number;
 }
 
-export const CATEGORIES = ["system", "tools", "mcp", "rules", "notes", "summary", "messages", "output"] as const;
-export type Category = (typeof CATEGORIES)[number];
-
-export interface Limits {
-  /** The most input that the server takes, with `reserve` left for the reply. */
-  limit: number;
-  reserve: number;
-  /** How full the context may get. The meter shows tokens as a share of this. */
-  window: number;
-  /** Where automatic reduction begins; missing when that is off. */
-  start?: number;
-  hard: boolean;
-  windowSource: "default" | "setting" | "model-setting" | "flag" | "environment" | "limit";
-  limitSource: "server" | "table" | "guess" | "setting" | "error";
-}
-
-export interface Usage extends Limits {
-  tokens: number;
-  /** No count from the server stands behind `tokens` since the context last changed shape. */
-  estimated: boolean;
-  /** Adds up to `tokens`. */
-  categories: Record<Category, number>;
-}
-
 export interface ChatStatus {
   id: string;
   title: string;
@@ -174,24 +152,6 @@ export interface Prompt {
 
 /** `paused`: a valve closed. `message` is also the last notice in the transcript. */
 export type TurnEnd = { kind: "done" | "stopped" } | { kind: "paused" | "failed"; message: string };
-
-/** `reason` says why a mode that would not ask does. `rules` are what "always allow" would save. */
-export type Ask =
-  | { kind: "edit"; path: string; before?: string; after: string; reason?: string }
-  | { kind: "read"; path: string; reason?: string }
-  | { kind: "command"; command: string; reason?: string; rules?: string[] }
-  | { kind: "external"; server: string; tool: string; input: string; rules?: string[] }
-  | { kind: "question"; question: string; choices: string[] }
-  | { kind: "plan"; plan: string }
-  /** A repository's hooks or MCP servers, before they first run. */
-  | { kind: "programs"; file: string; commands: string[] };
-
-/** `text` is the reason for refusing, the answer to a question, or the plan as the user edited it. */
-export interface Answer {
-  accepted: boolean;
-  text?: string;
-  always?: boolean;
-}
 
 export interface CompactOptions {
   focus?: string;

@@ -1,6 +1,6 @@
 // A summary must not put words into the user's mouth: they would read as an order in every later window.
 import { t } from "@vscode/l10n";
-import { excerpt } from "../context/text";
+import { excerpt } from "../base/text";
 import { fingerprint, keywords, shareIn } from "./words";
 
 const VERBS =
@@ -13,7 +13,7 @@ const QUOTATION = /"([^"]{4,})"|“([^”]{4,})”|「([^」]{2,})」/g;
 /** What our own request said, which a model may take for the user's wish. */
 const OUR_REQUEST = /\b(?:without|no|not|never|avoid)\b[^.]{0,30}\btool(?:s| calls?| use)\b|summary>? tags/i;
 /** A paraphrase shares at least this many of its words with what the user wrote. */
-const LEAST_SHARED = 1 / 3;
+const MIN_SHARED = 1 / 3;
 const WARNING = " [not found in the user's messages]";
 
 /** Gives a function that marks unsupported claims in a text, drops echoes of our request, and lists both in `flagged`. */
@@ -26,7 +26,7 @@ export function attributionCheck(userTexts: string[], flagged: string[]): (text:
     const { print, words } = written;
     const quotations = [...claim.matchAll(QUOTATION)].map((match) => match[0].slice(1, -1));
     if (quotations.length > 0) return quotations.every((quotation) => print.includes(fingerprint(quotation)));
-    return shareIn(keywords(claim), words) >= LEAST_SHARED;
+    return shareIn(keywords(claim), words) >= MIN_SHARED;
   }
 
   function checkSentence(sentence: string): string {

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
-import { excerpt } from "../context/text";
+import { maskSecrets } from "../base/secrets";
+import { excerpt } from "../base/text";
 import type { CompactionReport, Handover } from "../journal/entries";
-import { maskSecrets } from "../secrets";
 import { attributionCheck } from "./attributions";
 import { handoverAfter } from "./handover";
 import { omittedItems } from "./mend";

@@ -3,7 +3,7 @@ import { is } from "../context/items";
 import type { ClearingEntry } from "../journal/entries";
 
 /** Replacing old tool output by stubs, and what that would free in our own tokens. Nothing if there is none. */
-export function planClearing({ state, gauge }: Scope, trigger: ClearingEntry["trigger"], tail = gauge.budgets().tail) {
+export function planClearing({ state, meter }: Scope, trigger: ClearingEntry["trigger"], tail = meter.budgets().tail) {
   const { window } = state;
   // What follows the last reply, the model has not seen yet.
   const lastReply = window.items.findLastIndex(is("assistant"));
@@ -20,9 +20,9 @@ export function planClearing({ state, gauge }: Scope, trigger: ClearingEntry["tr
     through: last.entry.id,
     results: old.length,
     trigger,
-    tokensBefore: gauge.tokens(),
+    tokensBefore: meter.tokens(),
     tokensAfter: 0,
   };
   const after = state.windowWith(entry);
-  return { entry: { ...entry, tokensAfter: gauge.tokens(after) }, frees: window.tokens - after.tokens };
+  return { entry: { ...entry, tokensAfter: meter.tokens(after) }, frees: window.tokens - after.tokens };
 }

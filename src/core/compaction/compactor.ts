@@ -1,8 +1,8 @@
 import { t } from "@vscode/l10n";
 import type { Scope } from "../agent/scope";
+import { type Deferred, deferred } from "../base/async";
+import { messageOf } from "../base/errors";
 import type { CompactOptions } from "../chat/view";
-import { type Deferred, deferred } from "../deferred";
-import { messageOf } from "../errors";
 import type { CompactionEntry } from "../journal/entries";
 import type { Cause, Draft } from "./draft";
 import { handoverText } from "./handover";
@@ -10,7 +10,7 @@ import { type Plan, planCompaction } from "./plan";
 import { hookTrigger, type JobOutcome, SummaryJob } from "./summary-job";
 
 /** A step larger than this share of the window cannot be kept beside a summary. */
-const MOST_KEPT_STEP = 0.55;
+const MAX_KEPT_STEP = 0.55;
 
 export type Outcome = Exclude<JobOutcome, { kind: "drafted" }> | { kind: "applied"; entry: CompactionEntry };
 
@@ -43,10 +43,10 @@ export class Compactor {
   }
 
   plan(options?: CompactOptions, tail?: "keep nothing"): Plan | undefined {
-    const { state, gauge } = this.scope;
+    const { state, meter } = this.scope;
     const { scale } = state.window.calibration;
-    const room = (gauge.limits().window / scale - gauge.fixed.system - gauge.fixed.tools) * MOST_KEPT_STEP;
-    return planCompaction(state.window, gauge.budgets(), tail ? -1 : room, options);
+    const room = (meter.limits().window / scale - meter.fixed.system - meter.fixed.tools) * MAX_KEPT_STEP;
+    return planCompaction(state.window, meter.budgets(), tail ? -1 : room, options);
   }
 
   begin(plan: Plan, cause: Cause): Promise<Outcome> {
@@ -79,11 +79,11 @@ export class Compactor {
 
   /** The draft with its sizes, if it would make the context smaller and no other compaction has overtaken it. */
   sized(draft: Draft, redoes?: Plan["redoes"]): CompactionEntry | undefined {
-    const { state, gauge } = this.scope;
+    const { state, meter } = this.scope;
     if (state.window.compactions.some(({ entry }) => cutsThrough(draft, entry))) return undefined;
-    const entry = { ...draft, tokensBefore: gauge.tokens(), tokensAfter: 0, ...redoes };
+    const entry = { ...draft, tokensBefore: meter.tokens(), tokensAfter: 0, ...redoes };
     const after = state.windowWith(entry);
-    return redoes || after.tokens < state.window.tokens ? { ...entry, tokensAfter: gauge.tokens(after) } : undefined;
+    return redoes || after.tokens < state.window.tokens ? { ...entry, tokensAfter: meter.tokens(after) } : undefined;
   }
 
   /** Runs the hooks that follow a compaction. */

@@ -1,9 +1,9 @@
 import { hookText } from "../agent/briefing";
 import type { Scope } from "../agent/scope";
+import { excerpt, sum } from "../base/text";
+import { estimateTokens } from "../base/tokens";
 import { isCall, partTokens, tokensOf } from "../context/items";
 import { fromCarryover } from "../context/markers";
-import { excerpt, sum } from "../context/text";
-import { estimateTokens } from "../context/tokens";
 import type { CompactionReport, Handover, Part, PartKind } from "../journal/entries";
 import { voidedBy } from "../journal/voided";
 import { filesText, recentFiles, skillsInUse, skillsText } from "./from-disk";
@@ -18,7 +18,7 @@ const INTRO = "Earlier messages were compacted into what follows. Use recall for
 /** Of what is left for lists: the user's words can always claim the first share, and at most the second. */
 const USER_SHARE = { least: 0.5, most: 0.85 };
 /** Files that are read again may undo no more than this share of a compaction. */
-const MOST_FILES_SHARE = 0.2;
+const MAX_FILES_SHARE = 0.2;
 
 export interface Material {
   plan: Plan;
@@ -37,9 +37,9 @@ export async function composeParts(
   report: CompactionReport,
   signal: AbortSignal,
 ): Promise<Part[]> {
-  const { state, gauge } = scope;
+  const { state, meter } = scope;
   const { plan, handover, asOf, hooks } = material;
-  const budgets = gauge.budgets();
+  const budgets = meter.budgets();
   const parts: Part[] = [];
   let left = budgets.carried;
   const take = (...taken: Part[]) => {
@@ -82,7 +82,7 @@ export async function composeParts(
     [...facts, changedFilesText(files, lists - sum(carried, partTokens), report)].filter(Boolean).join("\n"),
   );
   add("skills", await skillsText(scope, skillsInUse(plan), budgets, left));
-  const fileTokens = Math.min(left, tokensOf(plan.covered) * MOST_FILES_SHARE);
+  const fileTokens = Math.min(left, tokensOf(plan.covered) * MAX_FILES_SHARE);
   add("files", await filesText(scope, recentFiles(scope, plan), budgets, fileTokens, report));
   return inOrder(parts);
 }

@@ -1,4 +1,4 @@
-import { estimateTokens } from "../context/tokens";
+import { estimateTokens } from "../base/tokens";
 
 /** The last of `values` whose lines fit in `tokens`. */
 export function newestWithin<Value>(values: Value[], tokens: number, lineOf: (value: Value) => string): Value[] {

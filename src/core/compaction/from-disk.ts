@@ -1,12 +1,12 @@
 // The parts of a new window that are read afresh, not remembered.
 import type { Scope } from "../agent/scope";
+import { estimateTokens, headWithin } from "../base/tokens";
 import type { Budgets } from "../context/budgets";
 import { type Item, is } from "../context/items";
-import { estimateTokens, headWithin } from "../context/tokens";
 import type { CompactionReport } from "../journal/entries";
 import type { Plan } from "./plan";
 
-const MOST_FILES = 5;
+const MAX_FILES = 5;
 
 /** Oldest first. */
 export function skillsInUse(plan: Plan): string[] {
@@ -51,7 +51,7 @@ export function recentFiles(scope: Scope, plan: Plan): string[] {
     workspace.resolve(path) === path && workspace.contains(path) && !workspace.ignored(path);
   return [...new Set(touched.reverse())]
     .filter((path) => !shown.has(path))
-    .slice(0, MOST_FILES)
+    .slice(0, MAX_FILES)
     .filter(allowed);
 }
 

@@ -1,9 +1,9 @@
+import { excerpt } from "../base/text";
 import { fromCarryover } from "../context/markers";
-import { excerpt } from "../context/text";
 
 const WORDS_PER_TOKEN = 0.6;
 /** More than this is seldom useful, and every word is paid for at the output price. */
-const MOST_WORDS = 2000;
+const MAX_WORDS = 2000;
 
 export interface Steering {
   /** The most that the summary may take. */
@@ -33,7 +33,7 @@ The user's messages, and items that already have an id such as D1 or P1, are car
 
 export function summaryInstruction(steering: Steering): string {
   const { tokens, languageSample, focus, projectInstructions, fromPrompt } = steering;
-  const words = Math.min(MOST_WORDS, Math.max(50, Math.round((tokens * WORDS_PER_TOKEN) / 50) * 50));
+  const words = Math.min(MAX_WORDS, Math.max(50, Math.round((tokens * WORDS_PER_TOKEN) / 50) * 50));
   const paragraphs = [
     HANDOVER,
     fromPrompt && `Cover only the user's message that begins "${excerpt(fromPrompt)}" and what followed it.`,

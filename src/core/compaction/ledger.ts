@@ -1,9 +1,9 @@
 // What the tools did, from their results: a summary cannot get it wrong.
 import { t } from "@vscode/l10n";
 import type { Scope } from "../agent/scope";
+import { excerpt } from "../base/text";
 import { is } from "../context/items";
 import { recallHint } from "../context/markers";
-import { excerpt } from "../context/text";
 import type { CompactionReport } from "../journal/entries";
 import { capOutput } from "../tools/cap-output";
 import { newestWithin } from "./fit";

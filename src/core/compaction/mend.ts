@@ -13,7 +13,7 @@ const ANNOUNCEMENTS: [ListedItem["kind"], RegExp][] = [
 ];
 const LONGEST = 500;
 /** A summary may paraphrase, but it has not kept a statement if it lost more of its words than this, or a name. */
-const LEAST_SHARED = 0.6;
+const MIN_SHARED = 0.6;
 
 function announcedIn(text: string): ListedItem[] {
   const sentences = text.replace(/```[\s\S]*?```/g, "").split(/(?<=[.!?])\s+|(?<=。)|\n/);
@@ -38,7 +38,7 @@ export function omittedItems(covered: Item[], known: string[]): ListedItem[] {
     .filter(({ text }) => {
       const words = keywords(text.replace(/^[^:：]{0,14}[:：]/, ""));
       const names = new Set([...words].filter((word) => /[\d_]/.test(word)));
-      const kept = held.some((other) => shareIn(words, other) >= LEAST_SHARED && shareIn(names, other) === 1);
+      const kept = held.some((other) => shareIn(words, other) >= MIN_SHARED && shareIn(names, other) === 1);
       if (!kept) held.push(words);
       return !kept;
     });

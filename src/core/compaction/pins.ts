@@ -1,7 +1,7 @@
-import type { ChatState } from "../agent/chat-state";
+import { estimateTokens } from "../base/tokens";
+import type { ChatState } from "../context/chat-state";
 import type { Item } from "../context/items";
 import { fromCarryover, fromUser } from "../context/markers";
-import { estimateTokens } from "../context/tokens";
 import type { Entry } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
 import type { Plan } from "./plan";

@@ -1,14 +1,14 @@
+import { sum } from "../base/text";
 import type { CompactOptions } from "../chat/view";
 import type { Budgets } from "../context/budgets";
 import { type Item, type ItemOf, is, partTokens, tokensOf } from "../context/items";
-import { sum } from "../context/text";
 import { isOpening, placeOf, type Window } from "../context/window";
 import type { EntryOf } from "../journal/entries";
 
 /** Below this, a summary and its framing are as long as what they replace. */
-const LEAST_WORTH_SUMMARISING = 500;
+const MIN_WORTH_SUMMARISING = 500;
 /** In a short chat the usual tail would be all of it. */
-const MOST_TAIL_SHARE = 0.2;
+const MAX_TAIL_SHARE = 0.2;
 
 /** Which part of the window a summary is to replace. */
 export interface Plan {
@@ -49,7 +49,7 @@ export function planCompaction(
   if (options.upTo !== undefined) cut = indexOf(options.upTo);
   else if (options.from !== undefined) cut = latestStep;
   else if (window.open.size === 0 && tokensOf(items.slice(latestStep)) > room) cut = items.length;
-  else cut = tailStart(items, latestStep, Math.min(budgets.tail, tokensOf(items) * MOST_TAIL_SHARE));
+  else cut = tailStart(items, latestStep, Math.min(budgets.tail, tokensOf(items) * MAX_TAIL_SHARE));
 
   const covered = start < 0 || cut < 0 ? [] : items.slice(start, cut);
   const [head, next] = [covered[0], items[cut]];
@@ -115,4 +115,4 @@ function freeable({ covered }: Plan, window: Window, budgets: Budgets): number {
 }
 
 export const isWorthSummarising = (plan: Plan, window: Window, budgets: Budgets): boolean =>
-  freeable(plan, window, budgets) >= Math.min(LEAST_WORTH_SUMMARISING, budgets.holdOff);
+  freeable(plan, window, budgets) >= Math.min(MIN_WORTH_SUMMARISING, budgets.holdOff);

@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
-import { ceilingOf } from "../agent/gauge";
-import { whatFills } from "../agent/largest";
 import type { Scope } from "../agent/scope";
-import { TurnError } from "../agent/turn-error";
-import { exactTokens } from "../context/text";
+import { exactTokens } from "../base/text";
+import { whatFills } from "../context/largest";
+import { ceilingOf } from "../context/meter";
+import { TurnError } from "../context/turn-error";
 import { planClearing } from "./clearing";
 import { Compactor, type Outcome } from "./compactor";
 import { type Cause, draftCompaction } from "./draft";
@@ -13,7 +13,7 @@ import { ThrashWatch } from "./thrashing";
 /** A further try takes in what was added while the first summary was written. */
 const TRIES_TO_FIT = 3;
 /** A clearing rewrites the cache, so it has to free this share of the messages. */
-const LEAST_CLEARED_SHARE = 0.5;
+const MIN_CLEARED_SHARE = 0.5;
 
 /** Decides, before each request, whether and how the context is reduced. */
 export class Reducer {
@@ -31,8 +31,8 @@ export class Reducer {
 
   /** Returns once the next request fits. `overflow` is the server's error, if it has just refused one. */
   async makeRoom(signal: AbortSignal, overflow?: Error): Promise<void> {
-    const { gauge, state, clock } = this.scope;
-    const { start } = gauge.limits();
+    const { meter, state, clock } = this.scope;
+    const { start } = meter.limits();
     if (start === undefined) {
       if (this.#excess() > 0) await this.#waitFor(this.compactor.pending, signal);
       if (this.#excess() > 0) throw this.#tooLong(t("automatic compaction is off"));
@@ -40,12 +40,12 @@ export class Reducer {
     }
     const cold = state.tally.warmUntil > 0 && state.tally.warmUntil < clock.now() && !this.resumeInFull;
     this.resumeInFull = false;
-    if (cold) this.#clear("cold", gauge.budgets().freeClearing, Infinity);
+    if (cold) this.#clear("cold", meter.budgets().freeClearing, Infinity);
     const trigger = overflow ? "overflow" : "auto";
     if (
-      gauge.tokens() >= start &&
+      meter.tokens() >= start &&
       !this.compactor.pending &&
-      !this.#clear(trigger, state.window.tokens * LEAST_CLEARED_SHARE, start)
+      !this.#clear(trigger, state.window.tokens * MIN_CLEARED_SHARE, start)
     )
       this.#summarise(trigger);
     if (this.#excess() > 0) await this.#forceRoom(trigger, signal, overflow);
@@ -53,14 +53,14 @@ export class Reducer {
 
   /** After the user has changed what the context holds, or its limits. */
   forgetFailures(): void {
-    this.scope.gauge.holdUntil = 0;
+    this.scope.meter.holdUntil = 0;
     this.#failure = undefined;
     this.#thrash.reset();
   }
 
   #excess(): number {
-    const { gauge } = this.scope;
-    return gauge.tokens() - ceilingOf(gauge.limits());
+    const { meter } = this.scope;
+    return meter.tokens() - ceilingOf(meter.limits());
   }
 
   #clear(trigger: "auto" | "overflow" | "cold", least: number, below: number): boolean {
@@ -73,26 +73,26 @@ export class Reducer {
 
   /** Call after a reduction. The pause for thrashing outlasts one that leaves no room, so that it is announced once. */
   #liftHold(): void {
-    const { gauge } = this.scope;
-    const paused = gauge.holdUntil === Infinity;
-    gauge.holdUntil = 0;
-    if (paused && !this.#hasRoom()) gauge.holdUntil = Infinity;
+    const { meter } = this.scope;
+    const paused = meter.holdUntil === Infinity;
+    meter.holdUntil = 0;
+    if (paused && !this.#hasRoom()) meter.holdUntil = Infinity;
   }
 
   #hasRoom(): boolean {
-    const { gauge } = this.scope;
-    return gauge.tokens() < (gauge.limits().start ?? Infinity);
+    const { meter } = this.scope;
+    return meter.tokens() < (meter.limits().start ?? Infinity);
   }
 
   #summarise(trigger: "auto" | "overflow"): void {
-    const { state, gauge } = this.scope;
+    const { state, meter } = this.scope;
     const plan = this.compactor.plan();
-    if (!plan || !isWorthSummarising(plan, state.window, gauge.budgets())) return;
+    if (!plan || !isWorthSummarising(plan, state.window, meter.budgets())) return;
     this.#failure = undefined;
     if (!this.#thrash.isThrashing()) return void this.compactor.begin(plan, { trigger });
     this.#thrash.reset();
     // From here on, only a request that does not fit is reduced.
-    gauge.holdUntil = Infinity;
+    meter.holdUntil = Infinity;
     throw new TurnError(
       "paused",
       t(
@@ -104,9 +104,9 @@ export class Reducer {
   }
 
   async #forceRoom(trigger: "auto" | "overflow", signal: AbortSignal, overflow?: Error): Promise<void> {
-    const { gauge } = this.scope;
+    const { meter } = this.scope;
     // A smaller clearing than usual costs less than standing still.
-    if (this.#clear(trigger, gauge.budgets().freeClearing, ceilingOf(gauge.limits()))) return;
+    if (this.#clear(trigger, meter.budgets().freeClearing, ceilingOf(meter.limits()))) return;
     // A summary that the user began meanwhile is waited for, however many came before it.
     for (let tries = 0; (tries < TRIES_TO_FIT || this.compactor.pending) && this.#excess() > 0; tries++) {
       if (!this.compactor.pending) this.#summarise(trigger);
@@ -130,7 +130,7 @@ export class Reducer {
         candidate &&
         this.compactor.sized(await draftCompaction(this.scope, candidate, { trigger }, { failure }, signal));
       signal.throwIfAborted();
-      if (!entry || entry.tokensAfter > ceilingOf(this.scope.gauge.limits())) continue;
+      if (!entry || entry.tokensAfter > ceilingOf(this.scope.meter.limits())) continue;
       this.compactor.cancel("quietly");
       state.append(entry);
       this.#liftHold();
@@ -141,9 +141,9 @@ export class Reducer {
 
   /** A hook's block skips a compaction that only the user's window asked for. */
   #pastBlock(reason: string, overflow?: Error): void {
-    const { gauge } = this.scope;
+    const { meter } = this.scope;
     if (overflow) throw overflow;
-    if (gauge.tokens() > gauge.limits().limit) throw this.#tooLong(t("a hook blocked compaction: {0}", reason));
+    if (meter.tokens() > meter.limits().limit) throw this.#tooLong(t("a hook blocked compaction: {0}", reason));
   }
 
   async #waitFor(pending: Promise<Outcome> | undefined, signal: AbortSignal): Promise<Outcome | undefined> {
@@ -156,8 +156,8 @@ export class Reducer {
   }
 
   #tooLong(cause: string): TurnError {
-    const { gauge } = this.scope;
-    const sizes = [gauge.tokens(), ceilingOf(gauge.limits())].map(exactTokens);
+    const { meter } = this.scope;
+    const sizes = [meter.tokens(), ceilingOf(meter.limits())].map(exactTokens);
     const message = t(
       "The prompt is too long, and {0}. It has {1} tokens where {2} fit. {3}",
       cause,
@@ -168,7 +168,7 @@ export class Reducer {
   }
 
   #report(outcome: Outcome, { trigger }: Cause): void {
-    const { state, gauge } = this.scope;
+    const { state, meter } = this.scope;
     const automatic = trigger === "auto" || trigger === "overflow";
     if (outcome.kind === "applied") {
       this.#failure = undefined;
@@ -176,7 +176,7 @@ export class Reducer {
       this.#thrash.noteSummary(this.#hasRoom());
       return;
     }
-    if (automatic) gauge.holdUntil = Math.max(gauge.holdUntil, state.window.tokens + gauge.budgets().holdOff);
+    if (automatic) meter.holdUntil = Math.max(meter.holdUntil, state.window.tokens + meter.budgets().holdOff);
     if (outcome.kind === "cancelled") {
       this.#failure = t("the summary was cancelled");
       state.notify("info", t("Compaction was cancelled. The chat is as it was."));

@@ -2,13 +2,14 @@ import { t } from "@vscode/l10n";
 import { callModel, recordSpend, requestFor } from "../agent/call-model";
 import { learnFromOverflow } from "../agent/overflow";
 import type { Scope } from "../agent/scope";
+import { PlainError } from "../base/errors";
+import { maskSecrets } from "../base/secrets";
+import { headWithin } from "../base/tokens";
 import { textBlock, textTokens, tokensOf } from "../context/items";
 import { fromCarryover } from "../context/markers";
 import { messagesOf, readMarks } from "../context/request";
-import { headWithin } from "../context/tokens";
-import { PlainError } from "../errors";
-import { ModelError, type ModelErrorKind, type ModelInfo, type ModelRequest, type RequestBlock } from "../models/port";
-import { maskSecrets } from "../secrets";
+import type { RequestBlock } from "../models/messages";
+import { ModelError, type ModelErrorKind, type ModelInfo, type ModelRequest } from "../models/port";
 import { type Steering, summaryInstruction, TRANSCRIPT_SYSTEM } from "./instruction";
 import type { ParsedSummary } from "./parse-summary";
 import type { Plan } from "./plan";
@@ -23,7 +24,7 @@ const SHRINKS = 3;
 /** A transcript is counted differently from the chat that calibrated us. */
 const PIECE_MARGIN = 0.85;
 /** Less room than this for a piece would take a request for every few lines. */
-const LEAST_PIECE_TOKENS = 300;
+const MIN_PIECE_TOKENS = 300;
 
 interface Watcher {
   signal: AbortSignal;
@@ -53,9 +54,9 @@ export class Summariser {
   }
 
   async write(steering: Steering): Promise<ParsedSummary> {
-    const { gauge, settings } = this.scope;
-    const model = await gauge.describe(settings().summaryModel || gauge.model.id);
-    if (model.id !== gauge.model.id) this.separateModel = model.id;
+    const { meter, settings } = this.scope;
+    const model = await meter.describe(settings().summaryModel || meter.model.id);
+    if (model.id !== meter.model.id) this.separateModel = model.id;
     let fromCache = this.separateModel ? undefined : this.#requestFromCache(steering);
     for (let shrinks = 0; ; shrinks++) {
       try {
@@ -73,13 +74,13 @@ export class Summariser {
 
   /** The chat's own request with the instruction at its end, if that leaves room for a summary. */
   #requestFromCache(steering: Steering): ModelRequest | undefined {
-    const { gauge, settings } = this.scope;
+    const { meter, settings } = this.scope;
     const { shown } = this.plan;
     const instruction = summaryInstruction(steering);
-    const { limit, reserve } = gauge.inputLimit();
-    const input = gauge.scaled(gauge.fixed.system + gauge.fixed.tools + tokensOf(shown) + textTokens(instruction));
+    const { limit, reserve } = meter.inputLimit();
+    const input = meter.scaled(meter.fixed.system + meter.fixed.tools + tokensOf(shown) + textTokens(instruction));
     const maxTokens = Math.min(reserve, limit + reserve - input);
-    if (maxTokens < Math.min(reserve, gauge.scaled(steering.tokens))) return undefined;
+    if (maxTokens < Math.min(reserve, meter.scaled(steering.tokens))) return undefined;
     const cache = { lifetime: settings().cacheLifetime, at: this.#marks };
     return { ...requestFor(this.scope), messages: messagesOf(shown, textBlock(instruction)), maxTokens, cache };
   }
@@ -96,14 +97,13 @@ export class Summariser {
 
   /** Each piece is read with the prose so far. Items are gathered by code, so that none is summarised twice. */
   async #writeInPieces(model: ModelInfo, steering: Steering, shrink: number): Promise<ParsedSummary> {
-    const { gauge, state } = this.scope;
-    const { limit, reserve } = gauge.inputLimit(model);
+    const { meter, state } = this.scope;
+    const { limit, reserve } = meter.inputLimit(model);
     const { scale } = state.window.calibration;
     const tokens = Math.min(steering.tokens, reserve / scale);
     const instruction = summaryInstruction({ ...steering, tokens, fromPrompt: undefined });
     const room = ((limit * PIECE_MARGIN) / scale - tokens - textTokens(TRANSCRIPT_SYSTEM + instruction)) * shrink;
-    if (room < LEAST_PIECE_TOKENS)
-      throw new PlainError(t("{0} has too small a context to write a summary", model.name));
+    if (room < MIN_PIECE_TOKENS) throw new PlainError(t("{0} has too small a context to write a summary", model.name));
     this.read = this.plan.covered;
     const whole: ParsedSummary = { body: "", items: [], retired: [], structured: true };
     for (const piece of transcriptPieces(this.plan.covered, room)) {

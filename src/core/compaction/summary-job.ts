@@ -1,11 +1,11 @@
 import type { Scope } from "../agent/scope";
-import { messageOf } from "../errors";
+import { messageOf } from "../base/errors";
 import { type Cause, type Draft, draftCompaction } from "./draft";
 import type { Plan } from "./plan";
 import { Summariser } from "./summariser";
 
 /** Short messages such as "yes" say little about a language. */
-const LEAST_SAMPLE_LENGTH = 20;
+const MIN_SAMPLE_LENGTH = 20;
 
 export type JobOutcome =
   { kind: "drafted"; draft: Draft } | { kind: "blocked" | "failed"; reason: string } | { kind: "cancelled" };
@@ -39,8 +39,8 @@ export class SummaryJob {
 
   async #run(signal: AbortSignal): Promise<JobOutcome> {
     const { scope, plan, cause, key } = this;
-    const { project, live, gauge, state } = scope;
-    const row = { kind: "summarising", key, trigger: cause.trigger, tokensBefore: gauge.tokens(), text: "" } as const;
+    const { project, live, meter, state } = scope;
+    const row = { kind: "summarising", key, trigger: cause.trigger, tokensBefore: meter.tokens(), text: "" } as const;
     live.show(row);
     const summariser = new Summariser(scope, plan, {
       signal,
@@ -54,8 +54,8 @@ export class SummaryJob {
     if (blocked !== undefined) return { kind: "blocked", reason: blocked };
     const prompts = state.standing("user").map(({ text }) => text);
     const summary = await summariser.write({
-      tokens: gauge.budgets().summary,
-      languageSample: prompts.findLast((text) => text.length >= LEAST_SAMPLE_LENGTH) ?? prompts.at(-1) ?? "",
+      tokens: meter.budgets().summary,
+      languageSample: prompts.findLast((text) => text.length >= MIN_SAMPLE_LENGTH) ?? prompts.at(-1) ?? "",
       focus: cause.focus,
       projectInstructions: rules.compactInstructions,
       fromPrompt: plan.fromPrompt,

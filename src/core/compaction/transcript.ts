@@ -1,9 +1,9 @@
+import { estimateTokens, headWithin } from "../base/tokens";
 import { type Item, isThinking, sentText } from "../context/items";
-import { estimateTokens, headWithin } from "../context/tokens";
 import { capOutput } from "../tools/cap-output";
 
 /** Tool output is trimmed first, so that most histories need few pieces. */
-const MOST_OUTPUT_TOKENS = 600;
+const MAX_OUTPUT_TOKENS = 600;
 
 const SPEAKERS = {
   user: "User",
@@ -18,7 +18,7 @@ function paragraphOf(item: Item, pieceTokens: number): string {
     .filter((block) => !isThinking(block))
     .map(sentText)
     .join("\n");
-  const most = item.entry.type === "result" ? Math.min(MOST_OUTPUT_TOKENS, pieceTokens / 8) : Infinity;
+  const most = item.entry.type === "result" ? Math.min(MAX_OUTPUT_TOKENS, pieceTokens / 8) : Infinity;
   // Quoted, so that nothing in it can pass for another speaker.
   const quoted = capOutput(text, most, "trimmed").replace(/^(?=\[)/gm, " ");
   return `[${SPEAKERS[item.entry.type]}]\n${quoted}\n\n`;

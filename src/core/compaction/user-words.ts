@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
+import { excerpt } from "../base/text";
+import { estimateTokens } from "../base/tokens";
 import { fromUser, recallHint } from "../context/markers";
-import { excerpt } from "../context/text";
-import { estimateTokens } from "../context/tokens";
 import type { CompactionReport, EntryOf } from "../journal/entries";
 import { capOutput } from "../tools/cap-output";
 import { newestWithin } from "./fit";
@@ -9,7 +9,7 @@ import { newestWithin } from "./fit";
 /** A message up to this long is something that the user typed, not pasted, and is kept whole or not at all. */
 const TYPED_TOKENS = 250;
 const FRAME_TOKENS = 25;
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 export interface UserWords {
   messages: EntryOf<"user">[];
@@ -60,6 +60,6 @@ export function userWordsText({ messages, currentFrom, tokens, most }: UserWords
     else report.dropped.push(t("Your long message was shortened: {0}", words));
   }
   const left = all.filter((one) => !kept.includes(one)).map(({ message }) => message.id);
-  const pointer = `(${left.length} older messages of the user are left out; recall id ${left.slice(-MOST_NAMED).join(", ")})`;
+  const pointer = `(${left.length} older messages of the user are left out; recall id ${left.slice(-MAX_NAMED).join(", ")})`;
   return [...(left.length > 0 ? [pointer] : []), ...kept.map(({ line }) => line)].join("\n");
 }

@@ -1,4 +1,5 @@
-import type { AssistantEntry, Bill } from "../journal/entries";
+import type { AssistantEntry } from "../journal/entries";
+import type { Bill } from "../models/messages";
 
 /** No real tokenizer is further from our estimate; a count beyond this says more about the server than the text. */
 const SCALE = { least: 0.5, most: 4 };

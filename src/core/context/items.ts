@@ -1,12 +1,13 @@
 // How each journal entry is put to the model, and the smaller forms that it can take later.
-import type { Category } from "../chat/view";
+
+import { sum } from "../base/text";
+import { estimateTokens } from "../base/tokens";
 import type { Blobs } from "../journal/blobs";
-import type { Attachment, ContextEntry, EntryOf, PartKind, ToolCall } from "../journal/entries";
+import type { Attachment, ContextEntry, EntryOf, PartKind } from "../journal/entries";
 import { blockText } from "../journal/entry-text";
-import type { RequestBlock } from "../models/port";
+import type { RequestBlock, ToolCall } from "../models/messages";
 import { fromCarryover, recallHint } from "./markers";
-import { sum } from "./text";
-import { estimateTokens } from "./tokens";
+import type { Category } from "./usage";
 
 export type ItemEntry = EntryOf<"user" | "assistant" | "result" | "context" | "compaction">;
 
@@ -23,7 +24,7 @@ export type ItemOf<Type extends ItemEntry["type"]> = Item<EntryOf<Type>>;
 
 const BLOCK_TOKENS = 5;
 /** Output shorter than this is hardly longer than its stub. */
-const LEAST_WORTH_CLEARING = 50;
+const MIN_WORTH_CLEARING = 50;
 
 const CATEGORY: Partial<Record<ContextEntry["source"] | PartKind, Category>> = {
   rules: "rules",
@@ -43,7 +44,7 @@ export const is =
   (item: Item): item is ItemOf<Type> =>
     item.entry.type === type;
 
-export const isThinking = (block: RequestBlock): boolean => block.type.endsWith("thinking");
+export const isThinking = (block: RequestBlock): boolean => block.type === "reasoning";
 
 export const isCall = (block: RequestBlock): block is ToolCall => block.type === "tool_use";
 
@@ -55,7 +56,7 @@ export const textTokens = (text: string): number => BLOCK_TOKENS + estimateToken
 
 /** What the model can read of a block. */
 export const sentText = (block: RequestBlock): string =>
-  block.type === "image" ? "" : block.type === "tool_result" ? block.content : blockText(block);
+  block.type === "media" ? "" : block.type === "tool_result" ? block.text : blockText(block);
 
 function item<Source extends ItemEntry>(entry: Source, all: RequestBlock[]): Item<Source> {
   const blocks = all.filter((block) => block.type !== "text" || block.text.trim());
@@ -63,7 +64,7 @@ function item<Source extends ItemEntry>(entry: Source, all: RequestBlock[]): Ite
 }
 
 export const imagesOf = ({ entry, blocks }: Item) =>
-  entry.type === "user" && blocks.some((block) => block.type === "image")
+  entry.type === "user" && blocks.some((block) => block.type === "media")
     ? (entry.attachments ?? []).filter((attachment) => attachment.kind === "image")
     : [];
 
@@ -72,7 +73,7 @@ function attachmentBlock(attachment: Attachment, blobs?: Blobs): RequestBlock {
     return textBlock(fromCarryover("attachment", `${attachment.label}\n${attachment.text}`));
   if (!blobs?.has(attachment.blob)) return textBlock(`[Image no longer sent: ${attachment.label}]`);
   const data = blobs.bytes(attachment.blob).toString("base64");
-  return { type: "image", source: { type: "base64", media_type: attachment.mediaType, data } };
+  return { type: "media", mediaType: attachment.mediaType, base64: data };
 }
 
 /** Without `blobs`, images become placeholders. */
@@ -92,8 +93,8 @@ export function assistantItem(entry: EntryOf<"assistant">): Item {
 
 export function resultItem(entry: EntryOf<"result">): ItemOf<"result"> {
   const content = entry.text.trim() ? entry.text : "(no output)";
-  const failed = entry.outcome !== "done" && { is_error: true as const };
-  return item(entry, [{ type: "tool_result", tool_use_id: entry.callId, content, ...failed }]);
+  const failed = entry.outcome !== "done" && { failed: true as const };
+  return item(entry, [{ type: "tool_result", callId: entry.callId, text: content, ...failed }]);
 }
 
 export const contextItem = (entry: EntryOf<"context">): Item =>
@@ -117,7 +118,7 @@ export const withoutImages = (source: Item): Item =>
   source.entry.type === "user" && imagesOf(source).length > 0 ? userItem(source.entry) : source;
 
 export const isClearable = (source: Item): source is ItemOf<"result"> =>
-  source.entry.type === "result" && !source.entry.keep && !source.cleared && source.tokens > LEAST_WORTH_CLEARING;
+  source.entry.type === "result" && !source.entry.keep && !source.cleared && source.tokens > MIN_WORTH_CLEARING;
 
 /** The call just before the stub already names the file or command. */
 export function stubOf({ entry }: ItemOf<"result">): Item {

@@ -1,12 +1,12 @@
-import type { Limits } from "../chat/view";
+import type { Settings } from "../base/settings";
+import { parseWindowSize } from "../base/window-size";
 import type { ModelInfo } from "../models/port";
-import type { Settings } from "../settings";
-import { parseWindowSize } from "./window-size";
+import type { Limits } from "./usage";
 
 /** Recall worsens, and each step costs more, as a context grows. */
 const AUTO_WINDOW = 150_000;
 /** The reply may take no more of a small context than this. */
-const MOST_RESERVE_SHARE = 0.2;
+const MAX_RESERVE_SHARE = 0.2;
 const LEAD = { share: 0.2, most: 40_000 };
 /** What a summary takes to write, with a margin, in output tokens. The agent writes as much meanwhile. */
 const SUMMARY_OUTPUT = 5000;
@@ -41,7 +41,7 @@ export function inputLimit(model: ModelInfo, settings: Settings, learned = Infin
   const context = Math.min(stated, learned);
   const reserve = Math.max(
     1,
-    Math.floor(Math.min(settings.maxReplyTokens, model.maxReplyTokens, context * MOST_RESERVE_SHARE)),
+    Math.floor(Math.min(settings.maxReplyTokens, model.maxReplyTokens, context * MAX_RESERVE_SHARE)),
   );
   const limitSource = learned < stated ? "error" : settings.contextLimit > 0 ? "setting" : model.source;
   return { limit: context - reserve, reserve, limitSource } satisfies Partial<Limits>;

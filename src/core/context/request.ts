@@ -1,4 +1,4 @@
-import type { RequestBlock, RequestMessage } from "../models/port";
+import type { RequestBlock, RequestMessage } from "../models/messages";
 import { type Item, isThinking, textBlock } from "./items";
 import { lastBlock, type Window } from "./window";
 

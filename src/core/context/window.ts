@@ -1,6 +1,6 @@
 import type { Blobs } from "../journal/blobs";
-import type { Entry, EntryOf, ToolCall } from "../journal/entries";
-import type { RequestBlock } from "../models/port";
+import type { Entry, EntryOf } from "../journal/entries";
+import type { RequestBlock, ToolCall } from "../models/messages";
 import { Calibration } from "./calibration";
 import {
   assistantItem,

@@ -1,40 +1,11 @@
-import type { Effort, PermissionMode } from "../settings";
+import type { Effort, PermissionMode } from "../base/settings";
+import type { Bill, ImageType, MediaType, ReplyBlock, ToolSpec } from "../models/messages";
 
 /** Raised whenever an older version could misread a journal. */
 export const FORMAT = 1;
 
 /** The SHA-256 name of a file in the chat's `blobs` folder. */
 export type BlobRef = string;
-
-export interface ToolSpec {
-  name: string;
-  description: string;
-  input_schema: { type: "object"; [keyword: string]: unknown };
-}
-
-export interface ToolCall {
-  type: "tool_use";
-  id: string;
-  name: string;
-  input: unknown;
-}
-
-export type ReplyBlock =
-  | { type: "text"; text: string }
-  | { type: "thinking"; thinking: string; signature: string }
-  | { type: "redacted_thinking"; data: string }
-  | ToolCall;
-
-/** What one request was billed for. `input` leaves out the cached tokens. */
-export interface Bill {
-  model: string;
-  input: number;
-  cacheRead: number;
-  cacheWrite: number;
-  output: number;
-  /** US dollars; 0 for a model with no known price. */
-  cost: number;
-}
 
 /** Running totals, stored with each bill so that opening a chat need not add up its whole history. */
 export interface Tally {
@@ -45,8 +16,6 @@ export interface Tally {
   /** When the server's cache of this chat expires, in milliseconds since 1970. 0 if it has none. */
   warmUntil: number;
 }
-
-export type ImageType = "image/png" | "image/jpeg" | "image/gif" | "image/webp";
 
 export type Attachment =
   | { kind: "text"; label: string; text: string /** The whole of it, when `text` was cut. */; full?: BlobRef }
@@ -96,6 +65,15 @@ export interface Facts {
   agent?: string;
 }
 
+/** An image or a PDF in a tool's result. */
+export interface StoredMedia {
+  label: string;
+  mediaType: MediaType;
+  blob: BlobRef;
+  bytes: number;
+  tokens: number;
+}
+
 export interface ResultEntry {
   type: "result";
   callId: string;
@@ -106,6 +84,7 @@ export interface ResultEntry {
   text: string;
   /** The whole output, when `text` leaves some of it out. */
   full?: BlobRef;
+  media?: StoredMedia[];
   outcome: "done" | "failed" | "refused" | "interrupted";
   /** Never cleared: skill bodies and subagent reports. */
   keep?: true;

@@ -1,17 +1,8 @@
-import type { BlobRef, Entry, ReplyBlock } from "./entries";
+import type { ReplyBlock } from "../models/messages";
+import type { BlobRef, Entry } from "./entries";
 
-export function blockText(block: ReplyBlock): string {
-  switch (block.type) {
-    case "text":
-      return block.text;
-    case "thinking":
-      return block.thinking;
-    case "tool_use":
-      return `${block.name} ${JSON.stringify(block.input)}`;
-    case "redacted_thinking":
-      return "";
-  }
-}
+export const blockText = (block: ReplyBlock): string =>
+  block.type === "tool_use" ? `${block.name} ${JSON.stringify(block.input)}` : block.text;
 
 /** All that an entry says. With `readBlob`, that includes the parts of long output that were never sent. */
 export function entryText(entry: Entry, readBlob?: (ref: BlobRef) => string): string {

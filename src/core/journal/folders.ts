@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { t } from "@vscode/l10n";
 import envPaths from "env-paths";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 
 /** Ids and names come from flags, webviews and models, so they may hold nothing that a path would act on. */
 const FOLDER_NAME = /^\w[\w-]{0,127}$/;

@@ -2,8 +2,10 @@ import { closeSync, fdatasync, fstatSync, ftruncateSync, mkdirSync, openSync, re
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { t } from "@vscode/l10n";
+import { TaskQueue } from "../base/async";
 import { Blobs } from "./blobs";
 import type { Entry, EntryBody, EntryOf } from "./entries";
+import { migrate } from "./migrate";
 import { notSaved } from "./not-saved";
 
 export const JOURNAL_FILE = "journal.jsonl";
@@ -33,7 +35,7 @@ export class Journal {
   #size = 0;
   /** A crash left the last line without its end. */
   #cutShort = false;
-  #syncs: Promise<void> = Promise.resolve();
+  readonly #syncs = new TaskQueue();
 
   /** A journal opened for writing is created by its first entry. */
   constructor(
@@ -77,7 +79,7 @@ export class Journal {
 
   /** Syncs in the background, one at a time. A disk that fails here fails the next awaited `sync` too. */
   syncSoon(): void {
-    this.#syncs = this.#syncs.then(() => this.sync()).catch(() => {});
+    this.#syncs.run(() => this.sync()).catch(() => {});
   }
 
   /** The position in `lines` of the first entry whose id is at least `id`. */
@@ -101,7 +103,7 @@ export class Journal {
     const bytes = Buffer.allocUnsafe(line.bytes);
     readSync(this.#file, bytes, 0, line.bytes, line.offset);
     try {
-      return JSON.parse(bytes.toString());
+      return migrate(JSON.parse(bytes.toString()));
     } catch {
       this.damaged.add(line.offset);
       return undefined;

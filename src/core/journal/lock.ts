@@ -6,12 +6,12 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmdirSync, rmSync, wr
 import { hostname, uptime } from "node:os";
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
-import { codeOf, messageOf, PlainError } from "../errors";
+import { codeOf, messageOf, PlainError } from "../base/errors";
 
 export const LOCK_FOLDER = "lock";
 
 const OWNER = /^(?<pid>\d+)-(?<birth>\d+)-\w+@(?<host>.*)$/;
-const MOST_TRIES = 20;
+const MAX_TRIES = 20;
 /** Clocks get adjusted, so a claim counts as made before the last boot only by this margin. */
 const BOOT_MARGIN_MS = 60_000;
 
@@ -31,7 +31,7 @@ export function lockChat(folder: string): { release(): void } | { heldBy: string
         renameSync(claim, lock);
         return { release: () => vacate(lock, [name]) };
       } catch (error) {
-        if (tries === MOST_TRIES) throw error;
+        if (tries === MAX_TRIES) throw error;
       }
       const owners = ownersOf(lock);
       const heldBy = owners.map((owner) => describeIfAlive(owner, lock)).find(Boolean);

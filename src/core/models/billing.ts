@@ -1,5 +1,5 @@
-import { estimateTokens } from "../context/tokens";
-import type { Bill } from "../journal/entries";
+import { estimateTokens } from "../base/tokens";
+import type { Bill } from "./messages";
 import { costOf } from "./model-table";
 import type { ModelRequest } from "./port";
 
@@ -22,7 +22,7 @@ function estimate({ system, tools, messages }: ModelRequest): number {
   return messages
     .flatMap(({ content }) => content)
     .reduce(
-      (sum, block) => sum + (block.type === "image" ? TYPICAL_IMAGE_TOKENS : textTokens(block)),
+      (sum, block) => sum + (block.type === "media" ? TYPICAL_IMAGE_TOKENS : textTokens(block)),
       textTokens([system, tools]),
     );
 }

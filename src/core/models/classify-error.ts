@@ -1,14 +1,14 @@
 import { APIConnectionError, APIError } from "@anthropic-ai/sdk/core/error";
 import { t } from "@vscode/l10n";
-import { codeOf, messageOf } from "../errors";
+import { codeOf, messageOf } from "../base/errors";
 import type { Endpoint } from "./endpoint";
 import { isHangUp } from "./http-fetch";
 import { overflowIn } from "./overflow";
 import { ModelError, type ModelRequest } from "./port";
 
-const MOST_QUOTED_CHARACTERS = 500;
+const MAX_QUOTED_CHARACTERS = 500;
 /** Shorter keys are placeholders such as "ollama", and masking them would garble the message. */
-const SHORTEST_SECRET = 8;
+const MIN_SECRET = 8;
 
 /** An error inside a stream has a type, but no status. */
 const STATUS_OF_TYPE: Record<string, number> = {
@@ -40,8 +40,8 @@ function retryAfterMs(headers: Headers | undefined): number | undefined {
 }
 
 function quote(text: string, { apiKey }: Endpoint): string {
-  const masked = apiKey.length < SHORTEST_SECRET ? text : text.replaceAll(apiKey, "***");
-  return masked.replace(/\s+/g, " ").trim().slice(0, MOST_QUOTED_CHARACTERS).toWellFormed();
+  const masked = apiKey.length < MIN_SECRET ? text : text.replaceAll(apiKey, "***");
+  return masked.replace(/\s+/g, " ").trim().slice(0, MAX_QUOTED_CHARACTERS).toWellFormed();
 }
 
 const rootCause = (error: unknown): unknown => (error instanceof Error && error.cause ? rootCause(error.cause) : error);

@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { Readable } from "node:stream";
-import { codeOf } from "../errors";
+import { codeOf } from "../base/errors";
 
 const STATUSES_WITHOUT_BODY = [204, 205, 304];
 

@@ -1,9 +1,9 @@
 import type { BetaMessage, BetaRawMessageStreamEvent } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import { t } from "@vscode/l10n";
-import type { Bill } from "../journal/entries";
 import { Billing } from "./billing";
 import { classifyError } from "./classify-error";
 import type { Endpoint } from "./endpoint";
+import type { Bill } from "./messages";
 import { tableModels } from "./model-table";
 import { ModelError, type ModelInfo, type ModelPort, type ModelRequest, type Reply, type SendOptions } from "./port";
 import { ReplyBuilder } from "./reply-builder";
@@ -74,7 +74,7 @@ export class MessagesApi implements ModelPort {
     try {
       if (request.maxTokens === 0) {
         const { usage } = await this.#client.post<BetaMessage>("/v1/messages", options);
-        return { content: [], stop: "max_tokens", bill: this.#billing.billOf(request, usage) };
+        return { content: [], stop: "length", bill: this.#billing.billOf(request, usage) };
       }
       type Events = AsyncIterable<BetaRawMessageStreamEvent>;
       const sent = this.#client.post<Events>("/v1/messages", { ...options, stream: true });

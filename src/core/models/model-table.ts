@@ -1,5 +1,5 @@
-import type { Bill } from "../journal/entries";
-import { type CacheLifetime, EFFORTS } from "../settings";
+import { type CacheLifetime, EFFORTS } from "../base/settings";
+import type { Bill } from "./messages";
 import type { ModelInfo } from "./port";
 
 /** For an organisation that may not use the default model, which requires data retention. */

@@ -1,15 +1,5 @@
-import type { Bill, ImageType, ReplyBlock, ToolSpec } from "../journal/entries";
-import type { CacheLifetime, Effort } from "../settings";
-
-export type RequestBlock =
-  | ReplyBlock
-  | { type: "tool_result"; tool_use_id: string; content: string; is_error?: true }
-  | { type: "image"; source: { type: "base64"; media_type: ImageType; data: string } };
-
-export interface RequestMessage {
-  role: "user" | "assistant";
-  content: RequestBlock[];
-}
+import type { CacheLifetime, Effort } from "../base/settings";
+import type { Bill, ReplyBlock, RequestBlock, RequestMessage, ToolSpec } from "./messages";
 
 export interface ModelInfo {
   id: string;
@@ -37,10 +27,22 @@ export interface ModelRequest {
   serverSummary?: string;
 }
 
+export type StopReason =
+  /** The reply is whole, with or without calls. */
+  | "complete"
+  /** Cut off at `maxTokens`. */
+  | "length"
+  /** Cut off because the model's context is full. */
+  | "context-full"
+  /** The server broke off a long reply, and goes on when it is sent back. */
+  | "paused"
+  | "refusal"
+  /** The server disowns the reply: none of it may be used. */
+  | "void";
+
 export interface Reply {
   content: ReplyBlock[];
-  /** The Messages API's `stop_reason`. */
-  stop: string;
+  stop: StopReason;
   bill: Bill;
 }
 

@@ -1,9 +1,9 @@
 import type { BetaRawMessageStreamEvent } from "@anthropic-ai/sdk/resources/beta/messages/messages";
 import { t } from "@vscode/l10n";
-import { estimateTokens } from "../context/tokens";
-import type { ReplyBlock } from "../journal/entries";
+import { estimateTokens } from "../base/tokens";
 import type { ReportedUsage } from "./billing";
-import { ModelError, type SendOptions } from "./port";
+import type { ReplyBlock } from "./messages";
+import { ModelError, type SendOptions, type StopReason } from "./port";
 
 type Opening = Extract<BetaRawMessageStreamEvent, { type: "content_block_start" }>["content_block"];
 
@@ -14,6 +14,24 @@ interface Draft {
   signature: string;
 }
 
+const STOP_REASONS: Record<string, StopReason> = {
+  end_turn: "complete",
+  tool_use: "complete",
+  stop_sequence: "complete",
+  compaction: "complete",
+  max_tokens: "length",
+  model_context_window_exceeded: "context-full",
+  refusal: "refusal",
+  schema_enforcement_failed: "void",
+};
+
+const reasoning = (text: string, data: object): ReplyBlock => ({
+  type: "reasoning",
+  text,
+  provider: "anthropic",
+  data,
+});
+
 function inputOf(opening: unknown, json: string): object | undefined {
   try {
     const input: unknown = json.trim() ? JSON.parse(json) : (opening ?? {});
@@ -23,7 +41,7 @@ function inputOf(opening: unknown, json: string): object | undefined {
   }
 }
 
-function finish({ opening, text, signature }: Draft, stop: string): ReplyBlock[] {
+function finish({ opening, text, signature }: Draft, stop: StopReason): ReplyBlock[] {
   // The API refuses a blank text block when it is sent back.
   const asText = (whole: string): ReplyBlock[] => (whole.trim() ? [{ type: "text", text: whole }] : []);
   switch (opening.type) {
@@ -32,14 +50,14 @@ function finish({ opening, text, signature }: Draft, stop: string): ReplyBlock[]
     case "compaction":
       return asText(opening.content ?? "");
     case "thinking":
-      return [{ type: "thinking", thinking: text, signature: signature || (opening.signature ?? "") }];
+      return [reasoning(text, { type: "thinking", signature: signature || (opening.signature ?? "") })];
     case "redacted_thinking":
-      return [{ type: "redacted_thinking", data: opening.data }];
+      return [reasoning("", { type: "redacted_thinking", data: opening.data })];
     case "tool_use": {
       const input = inputOf(opening.input, text);
-      if (input || stop === "max_tokens")
+      if (input || stop === "length")
         return [{ type: "tool_use", id: opening.id, name: opening.name, input: input ?? {} }];
-      if (stop === "refusal" || stop === "model_context_window_exceeded") return [];
+      if (stop === "refusal" || stop === "context-full") return [];
       throw new ModelError("transient", t("The model's call to {0} was not valid JSON.", opening.name));
     }
     default:
@@ -87,9 +105,9 @@ export class ReplyBuilder {
   }
 
   /** Throws unless the whole reply has arrived. */
-  reply(): { content: ReplyBlock[]; stop: string } {
+  reply(): { content: ReplyBlock[]; stop: StopReason } {
     if (!this.#whole || !this.#stop) throw new ModelError("transient", t("The reply ended before it was complete."));
-    const stop = this.#stop === "compaction" ? "end_turn" : this.#stop;
+    const stop = STOP_REASONS[this.#stop] ?? "paused";
     return { content: [...this.#drafts.values()].flatMap((draft) => finish(draft, stop)), stop };
   }
 

@@ -1,6 +1,7 @@
-import type { ModelRequest, RequestBlock } from "./port";
+import type { RequestBlock } from "./messages";
+import type { ModelRequest } from "./port";
 
-const MOST_BREAKPOINTS = 4;
+const MAX_BREAKPOINTS = 4;
 const ROOM_TO_GROW = 1.5;
 
 const COMMA = Buffer.from(",");
@@ -17,23 +18,43 @@ const json = (value: unknown): string =>
 /** A chat sends the same objects in every request, so each is serialised once. */
 const serialised = new WeakMap<object, Buffer>();
 
-function bytesOf(value: object): Buffer {
+function bytesOf<Value extends object>(value: Value, toWire: (value: Value) => unknown): Buffer {
   let bytes = serialised.get(value);
   if (!bytes) {
-    bytes = Buffer.from(json(value));
+    bytes = Buffer.from(json(toWire(value)));
     serialised.set(value, bytes);
   }
   return bytes;
 }
 
-const takesMark = ({ type }: RequestBlock): boolean => type !== "thinking" && type !== "redacted_thinking";
+const takesMark = ({ type }: RequestBlock): boolean => type !== "reasoning";
+
+function wireBlock(block: RequestBlock): object {
+  switch (block.type) {
+    case "reasoning": {
+      const data = block.data as { type: string };
+      return data.type === "thinking" ? { ...data, thinking: block.text } : data;
+    }
+    case "media": {
+      const source = { type: "base64", media_type: block.mediaType, data: block.base64 };
+      return { type: block.mediaType === "application/pdf" ? "document" : "image", source };
+    }
+    case "tool_result": {
+      const { callId, text, media, failed } = block;
+      const content = media?.length ? [{ type: "text", text }, ...media.map(wireBlock)] : text;
+      return { type: "tool_result", tool_use_id: callId, content, is_error: failed };
+    }
+    default:
+      return block;
+  }
+}
 
 function piecesOf(request: ModelRequest): Buffer[] {
   const { model, system, tools, messages, maxTokens, effort, cache, serverSummary } = request;
   const mark = cache && { type: "ephemeral", ttl: cache.lifetime === "1h" ? "1h" : undefined };
-  const marked = cache?.at.filter(takesMark).slice(-MOST_BREAKPOINTS) ?? [];
+  const marked = cache?.at.filter(takesMark).slice(-MAX_BREAKPOINTS) ?? [];
   // A spare breakpoint keeps the tools and the system prompt cached across reductions and chats.
-  const systemMark = marked.length < MOST_BREAKPOINTS ? mark : undefined;
+  const systemMark = marked.length < MAX_BREAKPOINTS ? mark : undefined;
   const head = json({
     model: model.id,
     max_tokens: maxTokens,
@@ -45,15 +66,19 @@ function piecesOf(request: ModelRequest): Buffer[] {
   });
 
   const pieces: Buffer[] = [Buffer.from(head.slice(0, -1))];
-  if (tools.length > 0) pieces.push(Buffer.from(',"tools":'), bytesOf(tools));
+  if (tools.length > 0)
+    pieces.push(
+      Buffer.from(',"tools":'),
+      bytesOf(tools, (same) => same),
+    );
   pieces.push(Buffer.from(',"messages":['));
   messages.forEach(({ role, content }, index) => {
     if (index > 0) pieces.push(COMMA);
     pieces.push(OPENING[role]);
     content.forEach((block, at) => {
       if (at > 0) pieces.push(COMMA);
-      if (!marked.includes(block)) pieces.push(bytesOf(block));
-      else pieces.push(bytesOf(block).subarray(0, -1), Buffer.from(`,"cache_control":${json(mark)}}`));
+      if (!marked.includes(block)) pieces.push(bytesOf(block, wireBlock));
+      else pieces.push(bytesOf(block, wireBlock).subarray(0, -1), Buffer.from(`,"cache_control":${json(mark)}}`));
     });
     pieces.push(CLOSING);
   });

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { EFFORTS } from "../settings";
+import { EFFORTS } from "../base/settings";
 import { tableModel } from "./model-table";
 import type { ModelInfo } from "./port";
 

@@ -1,19 +1,19 @@
 import { t } from "@vscode/l10n";
-import { PlainError } from "../errors";
-import { maskSecrets } from "../secrets";
+import { PlainError } from "../base/errors";
+import { maskSecrets } from "../base/secrets";
 import type { Block } from "./blocks";
 import { addNote, applyEdits, type Place, wordsOf } from "./edits";
 import { lineCounter } from "./lines";
 import type { Change, NotesFile } from "./notes-file";
 import { comparable, notesUnder, type Outline, withNested } from "./outline";
 
-const MOST_NOTE_CHARACTERS = 20_000;
+const MAX_NOTE_CHARACTERS = 20_000;
 
 /** Words fit for the file, which is often committed: no secrets, and no pasted log. */
 export async function cleanWords(typed: string): Promise<string> {
-  if (typed.length > MOST_NOTE_CHARACTERS)
+  if (typed.length > MAX_NOTE_CHARACTERS)
     throw new PlainError(
-      t("A note holds at most {0} characters. Put longer text in a file of its own.", MOST_NOTE_CHARACTERS),
+      t("A note holds at most {0} characters. Put longer text in a file of its own.", MAX_NOTE_CHARACTERS),
     );
   // A NUL would make the file binary.
   return maskSecrets(typed.replaceAll("\0", "").toWellFormed().trim());

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { t } from "@vscode/l10n";
-import { estimateTokens } from "../context/tokens";
-import { messageOf, PlainError } from "../errors";
-import { maskSecrets } from "../secrets";
+import { messageOf, PlainError } from "../base/errors";
+import { maskSecrets } from "../base/secrets";
+import { estimateTokens } from "../base/tokens";
 import type { Access, Tool } from "../tools/tool";
 import type { Workspace } from "../workspace/workspace";
 import { addUnlessThere } from "./add-note";

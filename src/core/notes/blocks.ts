@@ -29,7 +29,7 @@ const SKIPPED = [
 ];
 const LABEL_DEPTH = 6;
 /** Items nested deeper than this count as part of their parent. */
-const MOST_LEVELS = 20;
+const MAX_LEVELS = 20;
 
 /** The top-level blocks of `text` between two line starts. A list gives one block an item. */
 export function readBlocks(text: string, from: number, to: number): Block[] {
@@ -67,7 +67,7 @@ export function readBlocks(text: string, from: number, to: number): Block[] {
       text: dedented(found.text, prefix).trim(),
       prefix,
       done: tick === undefined ? undefined : tick !== " ",
-      children: level < MOST_LEVELS ? nested.flatMap((list) => read(list, level + 1)) : [],
+      children: level < MAX_LEVELS ? nested.flatMap((list) => read(list, level + 1)) : [],
     };
   }
 

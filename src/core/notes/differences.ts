@@ -3,7 +3,7 @@ import type { Outline } from "./outline";
 
 const LARGE_DELETION_LINES = 10;
 /** Beyond this many changed lines, sending the file again is cheaper than working out a diff. */
-const MOST_CHANGED_LINES = 300;
+const MAX_CHANGED_LINES = 300;
 
 /** Whether at least ten lines, and a quarter of all or fifty, are gone. Moved and ticked lines are not gone. */
 export function isLargeDeletion(before: string, after: string): boolean {
@@ -19,7 +19,7 @@ export function isLargeDeletion(before: string, after: string): boolean {
 /** The changed lines, each run of them under its line number and section. Undefined if there are too many. */
 export async function describeChanges(before: string, after: Outline): Promise<string | undefined> {
   const { diffArrays } = await import("diff");
-  const parts = diffArrays(splitLines(before), splitLines(after.text), { maxEditLength: MOST_CHANGED_LINES });
+  const parts = diffArrays(splitLines(before), splitLines(after.text), { maxEditLength: MAX_CHANGED_LINES });
   if (!parts) return undefined;
   const lineOf = lineCounter(after.text);
   const headings = after.sections.flatMap(({ heading }) =>

@@ -1,4 +1,4 @@
-import { estimateTokens, headWithin, tailWithin } from "../context/tokens";
+import { estimateTokens, headWithin, tailWithin } from "../base/tokens";
 import type { Block } from "./blocks";
 import { lineCounter } from "./lines";
 import type { NotesFile } from "./notes-file";

@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { t } from "@vscode/l10n";
-import { codeOf, PlainError } from "../errors";
-import { DEFAULT_SETTINGS } from "../settings";
+import { codeOf, PlainError } from "../base/errors";
+import { DEFAULT_SETTINGS } from "../base/settings";
 import { FileChangedError, type Workspace } from "../workspace/workspace";
 import { type Outline, outlineOf } from "./outline";
 import { parseNotes } from "./parse";
@@ -23,7 +23,7 @@ interface Shared {
 }
 
 const shared = new Map<string, Shared>();
-const MOST_CHARACTERS = 5_000_000;
+const MAX_CHARACTERS = 5_000_000;
 /** The parser's time grows with the square of the depth. */
 const ENDLESS_NESTING = /^(?:[ \t]*(?:(?:[-+*]|\d{1,9}[.)])[ \t]|>)){101}/m;
 const UNDO_STEPS = 20;
@@ -77,7 +77,7 @@ export class NotesFile {
 
   async read(): Promise<string | undefined> {
     const text = await this.workspace.readText(this.path);
-    if (text && text.length > MOST_CHARACTERS)
+    if (text && text.length > MAX_CHARACTERS)
       throw new PlainError(
         t("{0} is over the limit of 5 million characters. Move old notes to another file.", this.label),
       );

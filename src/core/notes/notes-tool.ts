@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { headWithin } from "../context/tokens";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
+import { headWithin } from "../base/tokens";
 import { defineTool, type Tool } from "../tools/tool";
 import { addUnlessThere, cleanWords } from "./add-note";
 import type { Block } from "./blocks";

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { t } from "@vscode/l10n";
-import type { Host } from "../chat/host";
 import type { ProjectFile } from "./project-files";
+import type { ProjectHost } from "./project-host";
 
 /** A choice of the user's that outlasts the chat. One file for each, so that two windows never overwrite each other. */
 export async function storedChoice(home: string, kind: "approved" | "disabled", about: string[]) {
@@ -25,7 +25,7 @@ export class Consent {
   private lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(
-    private readonly host: Host,
+    private readonly host: ProjectHost,
     private readonly warn: (text: string) => void,
   ) {}
 

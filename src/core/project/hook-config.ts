@@ -14,7 +14,7 @@ export type HookEvent = keyof typeof SUBJECTS;
 const EVENTS = Object.keys(SUBJECTS) as HookEvent[];
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
-const LONGEST_TIMEOUT_SECONDS = 3600;
+const MAX_TIMEOUT_SECONDS = 3600;
 
 const Group = z.object({ matcher: z.nullish(z.string()), hooks: z.array(z.unknown()) });
 const Handler = z.object({
@@ -67,7 +67,7 @@ function hooksOfGroup(config: JsonConfig, path: JSONPath, event: HookEvent): Hoo
     const handler = config.get([...path, "hooks", index], Handler);
     if (!handler) return [];
     const command = handler.args ? [handler.command, ...handler.args].map(quote).join(" ") : handler.command;
-    const timeoutSeconds = Math.min(handler.timeout, LONGEST_TIMEOUT_SECONDS);
+    const timeoutSeconds = Math.min(handler.timeout, MAX_TIMEOUT_SECONDS);
     return { event, matcher, command, timeoutSeconds, shown: `${event} (${written}): ${command}` };
   });
 }

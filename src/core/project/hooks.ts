@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
 import * as z from "zod/mini";
-import type { Host } from "../chat/host";
-import { messageOf } from "../errors";
+import { messageOf } from "../base/errors";
 import { capOutput } from "../tools/cap-output";
 import { runShell } from "../workspace/shell";
 import type { Consent } from "./consent";
 import { type Hook, type HookEvent, parseHooks } from "./hook-config";
 import { oncePerFile, type ProjectFiles } from "./project-files";
+import type { ProjectHost } from "./project-host";
 
 const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
 const BLOCKING_EXIT = 2;
-const MOST_CONTEXT_TOKENS = 4000;
-const MOST_MESSAGE_TOKENS = 300;
+const MAX_CONTEXT_TOKENS = 4000;
+const MAX_MESSAGE_TOKENS = 300;
 
 const Reply = z.object({
   decision: z.nullish(z.string()),
@@ -36,7 +36,7 @@ export class Hooks {
   private readonly parse = oncePerFile((file) => parseHooks(file.text, this.files.complain(file)));
 
   constructor(
-    private readonly host: Host,
+    private readonly host: ProjectHost,
     private readonly chat: ChatIdentity,
     private readonly files: ProjectFiles,
     private readonly consent: Consent,
@@ -76,7 +76,7 @@ export class Hooks {
     }).catch((error) => ({ stdout: "", stderr: messageOf(error), exitCode: 1, timedOut: false }));
     signal.throwIfAborted();
 
-    const brief = (text: string) => capOutput(text.trim(), MOST_MESSAGE_TOKENS, "...");
+    const brief = (text: string) => capOutput(text.trim(), MAX_MESSAGE_TOKENS, "...");
     const blocked = (message: string) => ({ block: brief(message) || t("{0} gave no reason.", command) });
     if (timedOut) warn(t("The {0} hook {1} was stopped after {2} s.", event, command, hook.timeoutSeconds));
     else if (exitCode === BLOCKING_EXIT && event === "PreCompact") return blocked(stderr.trim() || stdout);
@@ -87,7 +87,7 @@ export class Hooks {
       if (reply?.decision === "block" && event === "PreCompact") return blocked(reply.reason ?? "");
       if (reply?.systemMessage && event === "SessionStart") warn(brief(reply.systemMessage));
       const context = reply ? (reply.hookSpecificOutput?.additionalContext ?? "") : stdout;
-      return { context: capOutput(context.trim(), MOST_CONTEXT_TOKENS, "The hook's output was cut here.") };
+      return { context: capOutput(context.trim(), MAX_CONTEXT_TOKENS, "The hook's output was cut here.") };
     }
     return {};
   }

@@ -13,7 +13,7 @@ import {
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { t } from "@vscode/l10n";
-import { messageOf, PlainError } from "../errors";
+import { messageOf, PlainError } from "../base/errors";
 import { settlesWithin } from "../workspace/shell";
 import { startProgram } from "../workspace/start-program";
 import type { Endpoint } from "./mcp-variables";
@@ -22,7 +22,7 @@ import type { Endpoint } from "./mcp-variables";
 const START_MS = 120_000;
 /** Progress reports start it again. */
 const CALL_MS = 300_000;
-const MOST_TOOL_PAGES = 100;
+const MAX_TOOL_PAGES = 100;
 const STDERR_CHARACTERS = 400;
 
 export type McpTool = Pick<Tool, "name" | "description" | "inputSchema">;
@@ -124,7 +124,7 @@ export class McpConnection {
     if (!this.client.getServerCapabilities()?.tools) return;
     const tools: McpTool[] = [];
     let cursor: string | undefined;
-    for (let page = 0; page === 0 || (cursor && page < MOST_TOOL_PAGES); page++) {
+    for (let page = 0; page === 0 || (cursor && page < MAX_TOOL_PAGES); page++) {
       const listed = await this.client.listTools({ cursor });
       tools.push(...listed.tools);
       cursor = listed.nextCursor;

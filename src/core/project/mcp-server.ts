@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { messageOf, PlainError } from "../errors";
+import { messageOf, PlainError } from "../base/errors";
 import { settlesWithin } from "../workspace/shell";
 import type { McpConnection } from "./mcp-connection";
 import type { Endpoint } from "./mcp-variables";

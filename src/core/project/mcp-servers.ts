@@ -1,15 +1,15 @@
 import { t } from "@vscode/l10n";
-import type { Host } from "../chat/host";
-import { headWithin } from "../context/tokens";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
+import { headWithin } from "../base/tokens";
 import { type Consent, storedChoice } from "./consent";
 import { parseServers, type ServerConfig } from "./mcp-config";
 import { McpServer } from "./mcp-server";
 import { askInputs, endpointOf } from "./mcp-variables";
 import { oncePerFile, type ProjectFiles } from "./project-files";
+import type { ProjectHost } from "./project-host";
 
 const CONFIG_FILES = [".mcp.json", ".vscode/mcp.json"];
-const MOST_INSTRUCTION_TOKENS = 600;
+const MAX_INSTRUCTION_TOKENS = 600;
 
 /** A configured server. It has no `server` if it is disabled or not approved. */
 interface Listed {
@@ -27,7 +27,7 @@ export class McpServers {
   private closed = false;
 
   constructor(
-    private readonly host: Host,
+    private readonly host: ProjectHost,
     private readonly files: ProjectFiles,
     private readonly consent: Consent,
   ) {}
@@ -39,7 +39,7 @@ export class McpServers {
       if (state?.kind !== "ready") return [];
       const { tools, instructions } = state.connection;
       const names = tools.map((tool) => tool.name).join(", ");
-      return `Server ${name}: ${names}\n${headWithin(instructions, MOST_INSTRUCTION_TOKENS)}`.trim();
+      return `Server ${name}: ${names}\n${headWithin(instructions, MAX_INSTRUCTION_TOKENS)}`.trim();
     });
     return entries.length > 0 ? ["MCP servers and their tools, for the mcp tool.", ...entries].join("\n\n") : "";
   }

@@ -2,11 +2,11 @@ import { homedir } from "node:os";
 import { basename, resolve, sep } from "node:path";
 import { parseEnv } from "node:util";
 import { t } from "@vscode/l10n";
-import type { Host } from "../chat/host";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import { childEnvironment } from "../workspace/shell";
 import type { ServerConfig } from "./mcp-config";
 import type { ProjectFiles } from "./project-files";
+import type { ProjectHost } from "./project-host";
 
 const VARIABLE = /\$\{([^{}]+?)(?::-([^{}]*))?\}/g;
 
@@ -15,7 +15,11 @@ export type Endpoint =
   | { url: string; headers: Record<string, string>; sse: boolean };
 
 /** The values of a server's `${input:id}` variables. They may be secrets, so they are kept in memory alone. */
-export async function askInputs(server: ServerConfig, host: Host, signal: AbortSignal): Promise<Map<string, string>> {
+export async function askInputs(
+  server: ServerConfig,
+  host: ProjectHost,
+  signal: AbortSignal,
+): Promise<Map<string, string>> {
   const values = new Map<string, string>();
   for (const [, name = ""] of server.shown.matchAll(VARIABLE)) {
     if (!name.startsWith("input:") || values.has(name)) continue;

@@ -1,11 +1,11 @@
 import { type BigIntStats, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
-import { messageOf } from "../errors";
+import { messageOf } from "../base/errors";
 import { decode } from "../workspace/text-file";
 import type { Workspace } from "../workspace/workspace";
 
-const MOST_BYTES = 1024 * 1024;
+const MAX_BYTES = 1024 * 1024;
 /** File times are coarse: a second change this soon after the first may leave them as they were. */
 const SETTLE_MS = 50;
 
@@ -104,7 +104,7 @@ export class ProjectFiles {
     return this.texts.get(path, stats, () => {
       const label = this.workspace.label(path);
       try {
-        if (stats.size > MOST_BYTES) throw new Error(t("{0} is larger than 1 MB.", label));
+        if (stats.size > MAX_BYTES) throw new Error(t("{0} is larger than 1 MB.", label));
         return { path, label, text: decode(readFileSync(path), label).replace(/\r\n?/g, "\n") };
       } catch (error) {
         this.warn(t("{0} It was left out.", messageOf(error)));

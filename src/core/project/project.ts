@@ -1,10 +1,10 @@
-import type { Host } from "../chat/host";
 import type { Tool } from "../tools/tool";
 import { Consent } from "./consent";
 import { type ChatIdentity, Hooks } from "./hooks";
 import { McpServers } from "./mcp-servers";
 import { mcpTool } from "./mcp-tool";
 import { ProjectFiles } from "./project-files";
+import type { ProjectHost } from "./project-host";
 import { type RuleSet, Rules } from "./rules";
 import { skillTool } from "./skill-tool";
 import { Skills } from "./skills";
@@ -21,7 +21,7 @@ export class Project {
   private readonly servers: McpServers;
 
   /** `warn` is called once for each text. */
-  constructor(host: Host, chat: ChatIdentity, warn: (text: string) => void) {
+  constructor(host: ProjectHost, chat: ChatIdentity, warn: (text: string) => void) {
     const warned = new Set<string>();
     const files = new ProjectFiles(host.workspace, (text) => {
       if (!warned.has(text)) warn(text);

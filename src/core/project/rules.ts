@@ -14,7 +14,7 @@ const FOLDER_RULES = [
   "CLAUDE.local.md",
   ".claude/rules",
 ];
-const MOST_IMPORT_HOPS = 5;
+const MAX_IMPORT_HOPS = 5;
 /** Anything else after an @ that names no file is taken for a person or a package. */
 const MEANT_AS_FILE = /^[.~]{0,2}\/|\.md$/i;
 
@@ -87,8 +87,8 @@ export class Rules {
         const target = resolve(dirname(file.path), path.replace(/^~(?=\/)/, homedir));
         if (!existsSync(target)) {
           if (MEANT_AS_FILE.test(path)) complain(t("The import @{0} names no file.", path));
-        } else if (hops === MOST_IMPORT_HOPS) {
-          complain(t("The import @{0} is nested more than {1} deep, so it was left out.", path, MOST_IMPORT_HOPS));
+        } else if (hops === MAX_IMPORT_HOPS) {
+          complain(t("The import @{0} is nested more than {1} deep, so it was left out.", path, MAX_IMPORT_HOPS));
         } else {
           const imported = this.files.read(target, complain);
           if (imported) await add(imported, hops + 1);

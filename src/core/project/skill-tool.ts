@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import { defineTool, type Tool } from "../tools/tool";
 import type { Skills } from "./skills";
 

@@ -5,7 +5,7 @@ import { oncePerFile, type ProjectFiles } from "./project-files";
 import { renderSkill } from "./skill-body";
 
 const SKILL_FOLDERS = [".claude/skills", ".agents/skills", ".github/skills"];
-const MOST_DESCRIPTION_CHARACTERS = 1536;
+const MAX_DESCRIPTION_CHARACTERS = 1536;
 /** With very many skills, every description is shortened so that all are listed in about this much. */
 const CATALOGUE_CHARACTERS = 16_000;
 
@@ -83,7 +83,7 @@ export class Skills {
       name: /^\S+$/.test(text("name")) ? text("name") : basename(folder).replace(/\s+/g, "-"),
       description: shorten(
         `${text("description") || firstLine} ${text("when_to_use")}`.trim(),
-        MOST_DESCRIPTION_CHARACTERS,
+        MAX_DESCRIPTION_CHARACTERS,
       ),
       hint: text("argument-hint") || undefined,
       forUser: flag("user-invocable", true, true),

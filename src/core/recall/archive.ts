@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { BlobRef, Entry, ReplyBlock } from "../journal/entries";
+import type { BlobRef, Entry } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
 import { agentFolder } from "../journal/folders";
 import { JOURNAL_FILE, Journal, type Line } from "../journal/journal";
 import { voidedBy } from "../journal/voided";
+import type { ReplyBlock } from "../models/messages";
 
 export const RECALL = "recall";
 

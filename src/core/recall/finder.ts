@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import { JOURNAL_FILE, type Line } from "../journal/journal";
 import type { Archive, Source } from "./archive";
 
@@ -19,7 +19,7 @@ const IN_JOURNALS = ["--mmap", "--byte-offset", "--with-filename", "--glob", JOU
 const IN_BLOBS = ["--files-with-matches", "--multiline", "--glob", "**/blobs/*"];
 const JOURNAL_MATCH = /^\.\/(?:agents\/(\w[\w-]*)\/)?journal\.jsonl:(\d+):(?:"full":"(\w+)")?/;
 const ANY_REFERENCE = "[0-9a-f]+";
-const MOST_NAMED_BLOBS = 8;
+const MAX_NAMED_BLOBS = 8;
 const LINES_BETWEEN_PAUSES = 4000;
 const TYPES_WITH_TEXT = new Set(["user", "assistant", "result", "context", "compaction", "revision"]);
 
@@ -61,7 +61,7 @@ export class Finder {
     if (!["blobs", "agents"].some((name) => existsSync(join(folder, name)))) return [];
     const paths = new Set(await this.#run([...search, ...IN_BLOBS], most, tooMany));
     if (paths.size === 0 || tooMany.signal.aborted) return [];
-    const refs = paths.size > MOST_NAMED_BLOBS ? ANY_REFERENCE : [...paths].map((path) => basename(path)).join("|");
+    const refs = paths.size > MAX_NAMED_BLOBS ? ANY_REFERENCE : [...paths].map((path) => basename(path)).join("|");
     const args = [...IN_JOURNALS, "--only-matching", `--regexp="full":"(?:${refs})"`];
     return (await this.#run(args, Number.POSITIVE_INFINITY, tooMany)).flatMap((line) => {
       const match = JOURNAL_MATCH.exec(line);

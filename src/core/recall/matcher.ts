@@ -5,7 +5,7 @@ const AFTER = 200;
 /** How far an excerpt stretches to end on a whole word or path. */
 const STRETCH = 200;
 const NEAR = 200;
-const MOST_PLACES = 200;
+const MAX_PLACES = 200;
 
 export interface Place {
   at: number;
@@ -52,7 +52,7 @@ export class Matcher {
 function placesOf(pattern: RegExp, text: string): Place[] {
   const places: Place[] = [];
   for (const match of text.matchAll(pattern))
-    if (places.push({ at: match.index, length: match[0].length }) === MOST_PLACES) break;
+    if (places.push({ at: match.index, length: match[0].length }) === MAX_PLACES) break;
   return places;
 }
 

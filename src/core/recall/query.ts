@@ -1,7 +1,7 @@
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 
-const LONGEST_QUERY = 1000;
-const MOST_TERMS = 8;
+const MAX_QUERY = 1000;
+const MAX_TERMS = 8;
 const FILLER = /^(?:[a-z]{1,2}|the|and|for|was|are|did|how|why|that|this|with|what|about|\p{sc=Hiragana}{1,2})$/iu;
 const UNSPACED_SCRIPT = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 /** The start of a word. In JSON, a word may follow the letter of an escape such as `\n`. */
@@ -16,7 +16,7 @@ export interface Query {
 }
 
 export function parseQuery(input: string): Query {
-  if (input.length > LONGEST_QUERY) throw new PlainError(`Give a query of at most ${LONGEST_QUERY} characters.`);
+  if (input.length > MAX_QUERY) throw new PlainError(`Give a query of at most ${MAX_QUERY} characters.`);
   const text = input
     .replace(/[\s\p{Cc}\p{Cs}]+/gu, " ")
     .trim()
@@ -37,7 +37,7 @@ function termsOf(text: string): string[] {
     .flatMap((word) => (UNSPACED_SCRIPT.test(word) ? segments(word) : word));
   const telling = words.filter((word) => !FILLER.test(word));
   const terms = [...new Set(telling.length > 0 ? telling : [text])];
-  return terms.sort((a, b) => b.length - a.length).slice(0, MOST_TERMS);
+  return terms.sort((a, b) => b.length - a.length).slice(0, MAX_TERMS);
 }
 
 const segments = (text: string): string[] =>

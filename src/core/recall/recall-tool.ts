@@ -1,13 +1,13 @@
 import * as z from "zod/mini";
-import { estimateTokens, headWithin } from "../context/tokens";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
+import { estimateTokens, headWithin } from "../base/tokens";
 import type { Journal } from "../journal/journal";
 import { type CallContext, defineTool, type Tool } from "../tools/tool";
 import { Archive, RECALL, type Recalled, recallLine } from "./archive";
 import { Finder } from "./finder";
 import { type Excerpt, excerptAt, Matcher } from "./matcher";
 import { parseQuery } from "./query";
-import { type Hit, MOST_HITS, search } from "./search";
+import { type Hit, MAX_HITS, search } from "./search";
 
 const LIST_TOKENS = 2000;
 const LABEL_TOKENS = 100;
@@ -77,7 +77,7 @@ function hitText(hit: Hit): string {
 function list(items: string[], tokens: number, more: boolean): string {
   const shown: string[] = [];
   let left = tokens - FOOTER_TOKENS;
-  for (const item of items.slice(0, MOST_HITS)) {
+  for (const item of items.slice(0, MAX_HITS)) {
     const size = estimateTokens(item) + 1;
     if (size > left && shown.length > 0) break;
     shown.push(size > left ? headWithin(item, left) : item);

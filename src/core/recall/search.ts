@@ -6,7 +6,7 @@ import type { Candidate, Finder } from "./finder";
 import { type Excerpt, excerptAt, type Match, Matcher } from "./matcher";
 import type { Query } from "./query";
 
-export const MOST_HITS = 10;
+export const MAX_HITS = 10;
 /** Up to this much is simply read and ranked. Beyond it, ripgrep narrows the field first. */
 const FEW = { entries: 150, bytes: 2_000_000 };
 /** Of a large field, the likeliest are read until there are this many to choose from. */
@@ -29,13 +29,13 @@ export async function search(query: Query, finder: Finder): Promise<{ hits: Hit[
   const reading = new Reading(new Matcher(query), finder.signal);
   const field = await finder.find(query.terms, FEW.entries);
   const bytes = field?.reduce((sum, candidate) => sum + candidate.bytes, 0) ?? 0;
-  if (field && (field.length <= MOST_HITS || bytes <= FEW.bytes)) {
+  if (field && (field.length <= MAX_HITS || bytes <= FEW.bytes)) {
     await reading.read(inTurns(field), field.length);
     return { hits: ranked(reading.hits), more: false };
   }
   const exact = (await finder.find([query.wholePhrase])) ?? [];
   await reading.read(inTurns(exact), SHORTLIST);
-  const wanted = finder.archive.journal.lines.length > SMALL_CHAT ? 1 : MOST_HITS;
+  const wanted = finder.archive.journal.lines.length > SMALL_CHAT ? 1 : MAX_HITS;
   if (reading.originals < wanted) await reading.read(await byRareTerms(query, finder), SHORTLIST);
   return { hits: ranked(reading.hits), more: true };
 }
@@ -70,7 +70,7 @@ function inTurns(candidates: Candidate[]): Candidate[] {
     .sort((a, b) => b.line.id - a.line.id)
     .map((candidate) => {
       const { type } = candidate.line;
-      const turn = turns.get(type) ?? FIRST_TURN[type] ?? MOST_HITS;
+      const turn = turns.get(type) ?? FIRST_TURN[type] ?? MAX_HITS;
       turns.set(type, turn + 1);
       return { candidate, turn };
     })

@@ -1,7 +1,7 @@
 import type { Workspace } from "../workspace/workspace";
 import type { ToolOutput } from "./tool";
 
-const MOST_PROBLEMS = 10;
+const MAX_PROBLEMS = 10;
 
 /** Makes the change, and reports it in one line, followed by the errors that it caused in the editor. */
 export async function applyChange(
@@ -16,7 +16,7 @@ export async function applyChange(
   const problems = (await newProblems?.().catch(() => [])) ?? [];
   const lines = [`${verb} ${workspace.label(path)}.`];
   if (workspace.editor?.staleFiles().includes(path)) lines.push("Not on disk until the user saves their own typing.");
-  if (problems.length > 0) lines.push("New errors:", ...problems.slice(0, MOST_PROBLEMS));
-  if (problems.length > MOST_PROBLEMS) lines.push(`and ${problems.length - MOST_PROBLEMS} more`);
+  if (problems.length > 0) lines.push("New errors:", ...problems.slice(0, MAX_PROBLEMS));
+  if (problems.length > MAX_PROBLEMS) lines.push(`and ${problems.length - MAX_PROBLEMS} more`);
   return { text: lines.join("\n"), changed };
 }

@@ -1,10 +1,10 @@
-import { estimateTokens, headWithin, tailWithin } from "../context/tokens";
+import { estimateTokens, headWithin, tailWithin } from "../base/tokens";
 import { lineAt, TROUBLE, wholeLines } from "./lines";
 
 const HEAD_SHARE = 0.25;
 const TAIL_SHARE = 0.35;
 const GAP = "[...]\n";
-const MOST_LINE_TOKENS = 120;
+const MAX_LINE_TOKENS = 120;
 /** An error's place or cause is usually on the lines just after it. */
 const LINES_AFTER = 2;
 
@@ -50,7 +50,7 @@ function errorLines(middle: string, tokens: number): string {
   for (const { index } of ranked.concat(following).sort((a, b) => a.rank - b.rank)) {
     const line = lines[index];
     if (!line || chosen.has(index)) continue;
-    const shown = `${excerpt(line, Math.min(MOST_LINE_TOKENS, tokens / 2))}\n`;
+    const shown = `${excerpt(line, Math.min(MAX_LINE_TOKENS, tokens / 2))}\n`;
     left -= estimateTokens(shown + GAP);
     if (left < 0) break;
     chosen.set(index, shown);

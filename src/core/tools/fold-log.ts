@@ -1,6 +1,6 @@
 import { TROUBLE } from "./lines";
 
-const SHORTEST_FOLD = 5;
+const MIN_FOLD = 5;
 /** Lines kept on each side of one that reports trouble. */
 const NEIGHBOURS = 2;
 /** The end of a log holds its verdict. */
@@ -21,7 +21,7 @@ const ROUTINE = [
 ];
 
 /** Longer lines carry more than a status. */
-const LONGEST_ROUTINE = 300;
+const MAX_ROUTINE = 300;
 
 /** Replaces the middle of each long run of passing or progress lines with their count. Undefined if there is none. */
 export function foldLog(log: string): string | undefined {
@@ -30,7 +30,7 @@ export function foldLog(log: string): string | undefined {
   const foldable = lines.map((line, index) => {
     // The unchanged lines of a diff are source, whatever they look like.
     inHunk = line.startsWith("@@ -") || (inHunk && /^([ +\\-]|$)/.test(line));
-    if (inHunk || index >= lines.length - LAST_LINES || line.length > LONGEST_ROUTINE) return false;
+    if (inHunk || index >= lines.length - LAST_LINES || line.length > MAX_ROUTINE) return false;
     return ROUTINE.some((pattern) => pattern.test(line));
   });
   lines.forEach((line, index) => {
@@ -42,7 +42,7 @@ export function foldLog(log: string): string | undefined {
     // The first line of a run stays, to show what the rest were like.
     kept.push(lines[at] ?? "");
     const run = foldable[at] ? foldable.indexOf(false, at) - at - 1 : 0;
-    if (run < SHORTEST_FOLD) continue;
+    if (run < MIN_FOLD) continue;
     kept.push(`[${run} similar lines folded]`);
     at += run;
   }

@@ -1,11 +1,11 @@
 import * as z from "zod/mini";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import type { Jobs } from "../workspace/jobs";
 import { settlesWithin } from "../workspace/shell";
 import { commandOutput } from "./command-output";
 import { defineTool } from "./tool";
 
-const MOST_WAIT_SECONDS = 1800;
+const MAX_WAIT_SECONDS = 1800;
 
 export const jobTool = (jobs: Jobs) =>
   defineTool({
@@ -28,7 +28,7 @@ export const jobTool = (jobs: Jobs) =>
           const stopping = stop && process.alive();
           if (stopping) await process.stop();
           else if (wait > 0)
-            await job.showing(progress, settlesWithin(process.gone, Math.min(wait, MOST_WAIT_SECONDS) * 1000, signal));
+            await job.showing(progress, settlesWithin(process.gone, Math.min(wait, MAX_WAIT_SECONDS) * 1000, signal));
           if (process.alive()) return commandOutput(job, "still running");
           if (stopping) return commandOutput(job, "stopped");
           const exitCode = await process.exited;

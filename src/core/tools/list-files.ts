@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { estimateTokens, headWithin } from "../context/tokens";
+import { estimateTokens, headWithin } from "../base/tokens";
 import { filesUnder } from "../workspace/ripgrep";
 import type { Workspace } from "../workspace/workspace";
 import { lineAt, wholeLines } from "./lines";
@@ -7,7 +7,7 @@ import { defineTool } from "./tool";
 import { globMatcher, scopeOf, shownPath } from "./tool-path";
 
 /** A listing is for finding the way, so it takes less than a file may. */
-const MOST_TOKENS = 3000;
+const MAX_TOKENS = 3000;
 const NOTE_TOKENS = 50;
 
 export const listFilesTool = defineTool({
@@ -24,7 +24,7 @@ export const listFilesTool = defineTool({
       access: { kind: "read", path: scope.path },
       async run() {
         const { files, complete } = await filesUnder(workspace, scope.paths(), signal);
-        const tokens = Math.min(budgetTokens, MOST_TOKENS) - NOTE_TOKENS;
+        const tokens = Math.min(budgetTokens, MAX_TOKENS) - NOTE_TOKENS;
         const text = listing(workspace, files.filter(matches), folder === "." ? 0 : folder.length + 1, tokens);
         return { text: complete ? text : `${text}\n[incomplete: too many files; give a narrower path]` };
       },

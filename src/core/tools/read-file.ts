@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import { headWithin } from "../context/tokens";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
+import { headWithin } from "../base/tokens";
 import { withLf } from "../workspace/text-file";
 import { lineAt, skipLines, wholeLines } from "./lines";
 import { defineTool } from "./tool";

@@ -1,10 +1,10 @@
-import { headWithin } from "../context/tokens";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
+import { headWithin } from "../base/tokens";
 import { withLf } from "../workspace/text-file";
 import { lineAt, skipLines } from "./lines";
 
-const MOST_NAMED_MATCHES = 5;
-const MOST_REPLACED = 100_000;
+const MAX_NAMED_MATCHES = 5;
+const MAX_REPLACED = 100_000;
 const HINT_TOKENS = 250;
 
 /** Replaces `oldText` literally, whatever the line endings on either side. New lines end as their neighbours do. */
@@ -15,8 +15,8 @@ export function replaceText(text: string, oldText: string, newText: string, all:
   const places: number[] = [];
   // Overlapping matches make a single replacement ambiguous too.
   for (let at = plain.indexOf(old); at !== -1; at = plain.indexOf(old, at + (all ? old.length : 1)))
-    if (places.push(at) > (all ? MOST_REPLACED : MOST_NAMED_MATCHES)) break;
-  if (places.length > MOST_REPLACED) throw new PlainError(`old_text has over ${MOST_REPLACED} matches. Use a command.`);
+    if (places.push(at) > (all ? MAX_REPLACED : MAX_NAMED_MATCHES)) break;
+  if (places.length > MAX_REPLACED) throw new PlainError(`old_text has over ${MAX_REPLACED} matches. Use a command.`);
   if (places.length === 0) throw new PlainError(notFound(plain, old));
   if (places.length > 1 && !all) throw new PlainError(ambiguous(plain, places));
 
@@ -51,8 +51,8 @@ function originalIndex(text: string): (index: number) => number {
 }
 
 function ambiguous(text: string, places: number[]): string {
-  const lines = places.slice(0, MOST_NAMED_MATCHES).map((place) => lineAt(text, place));
-  const more = places.length > MOST_NAMED_MATCHES ? " and more" : "";
+  const lines = places.slice(0, MAX_NAMED_MATCHES).map((place) => lineAt(text, place));
+  const more = places.length > MAX_NAMED_MATCHES ? " and more" : "";
   return `old_text matches in several places (lines ${lines.join(", ")}${more}). Add lines around it, or set all to true.`;
 }
 

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import type { Jobs } from "../workspace/jobs";
 import { RunningCommand } from "../workspace/running-command";
 import { settlesWithin, TIMED_OUT } from "../workspace/shell";

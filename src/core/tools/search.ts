@@ -1,18 +1,18 @@
 import { statSync } from "node:fs";
 import * as z from "zod/mini";
-import { headWithin } from "../context/tokens";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
+import { headWithin } from "../base/tokens";
 import { labelOf, RIPGREP_SECONDS, ripgrep } from "../workspace/ripgrep";
 import { wholeLines } from "./lines";
 import { defineTool, type ToolOutput } from "./tool";
 import { globMatcher, scopeOf, shownPath } from "./tool-path";
 
 /** More than this is better narrowed down than read. */
-const MOST_TOKENS = 5000;
+const MAX_TOKENS = 5000;
 const NOTE_TOKENS = 60;
-const MOST_OUTPUT_CHARACTERS = 4 * 2 ** 20;
-const MOST_PATTERN_CHARACTERS = 10_000;
-const MOST_CONTEXT_LINES = 50;
+const MAX_OUTPUT_CHARACTERS = 4 * 2 ** 20;
+const MAX_PATTERN_CHARACTERS = 10_000;
+const MAX_CONTEXT_LINES = 50;
 const FORMAT = [
   "--with-filename",
   "--line-number",
@@ -37,11 +37,11 @@ export const searchTool = defineTool({
   parallel: true,
   target: ({ pattern }) => pattern,
   async prepare({ pattern, path, glob, context = 0 }, { workspace, budgetTokens, signal }) {
-    if (pattern.length > MOST_PATTERN_CHARACTERS || pattern.includes("\0"))
-      throw new PlainError(`The pattern must have at most ${MOST_PATTERN_CHARACTERS} characters, and no NUL.`);
+    if (pattern.length > MAX_PATTERN_CHARACTERS || pattern.includes("\0"))
+      throw new PlainError(`The pattern must have at most ${MAX_PATTERN_CHARACTERS} characters, and no NUL.`);
     const scope = scopeOf(workspace, path);
     const matches = await globMatcher(glob, workspace.label(scope.path));
-    const around = Math.max(0, Math.min(MOST_CONTEXT_LINES, Math.floor(context)));
+    const around = Math.max(0, Math.min(MAX_CONTEXT_LINES, Math.floor(context)));
     const options = [...FORMAT, ...nameFilter(glob), `--context=${around}`, `--regexp=${pattern}`];
     return {
       access: { kind: "read", path: scope.path },
@@ -49,11 +49,11 @@ export const searchTool = defineTool({
         const paths = scope.paths();
         const stats = statSync(scope.path);
         if (!stats.isFile() && !stats.isDirectory()) throw new PlainError("Only files and folders can be searched.");
-        const output = await ripgrep(workspace, { options, paths, mostCharacters: MOST_OUTPUT_CHARACTERS, signal });
+        const output = await ripgrep(workspace, { options, paths, mostCharacters: MAX_OUTPUT_CHARACTERS, signal });
         if (stats.isFile() && output.text && !output.text.includes("\0"))
           return { text: `${workspace.label(scope.path)} is a binary file, and it matches.` };
         const found = [...byFile(output.text)].filter(([label]) => matches(label) && !workspace.ignored(label));
-        return report(found, output.cut, Math.min(budgetTokens, MOST_TOKENS) - NOTE_TOKENS);
+        return report(found, output.cut, Math.min(budgetTokens, MAX_TOKENS) - NOTE_TOKENS);
       },
     };
   },

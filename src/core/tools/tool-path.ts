@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import type { Workspace } from "../workspace/workspace";
 
 export const ignoredReason = (label: string): string =>

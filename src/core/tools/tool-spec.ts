@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { ToolSpec } from "../journal/entries";
+import type { ToolSpec } from "../models/messages";
 import type { Tool } from "./tool";
 
 /** Keywords that cost tokens in every request and tell the model nothing. */

@@ -1,5 +1,6 @@
 import type * as z from "zod/mini";
 import type { Facts } from "../journal/entries";
+import type { MediaType } from "../models/messages";
 import type { Workspace } from "../workspace/workspace";
 
 /** What a call is about to touch. Permission is judged on this alone. Paths are absolute, with symlinks resolved. */
@@ -16,6 +17,8 @@ export interface ToolOutput {
   text: string;
   /** A leaner form to send instead, such as a log with its repetitive lines folded. */
   lean?: string;
+  /** Images and PDFs for the model to look at. `tokens` is an estimate. */
+  media?: { label: string; mediaType: MediaType; bytes: Buffer; tokens: number }[];
   failed?: boolean;
   /** Never cleared from the context. */
   keep?: boolean;

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import { checkSize, withLf } from "../workspace/text-file";
 import { applyChange } from "./apply-change";
 import { defineTool } from "./tool";

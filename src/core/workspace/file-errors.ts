@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { codeOf, messageOf, PlainError } from "../errors";
+import { codeOf, messageOf, PlainError } from "../base/errors";
 
 /** The file no longer holds the text that a change was made for. */
 export class FileChangedError extends PlainError {

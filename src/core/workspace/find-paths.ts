@@ -2,10 +2,10 @@ import type { Result } from "fuzzysort";
 import { filesUnder } from "./ripgrep";
 import type { Workspace } from "./workspace";
 
-const MOST_RESULTS = 30;
+const MAX_RESULTS = 30;
 /** Fuzzy ranking costs far more a path than a regular expression, so it gets only this many of the likeliest. */
-const MOST_RANKED = 300;
-const MOST_QUERY_CHARACTERS = 200;
+const MAX_RANKED = 300;
+const MAX_QUERY_CHARACTERS = 200;
 /** One listing serves the keystrokes of one mention. */
 const LISTING_LIFE_MS = 3000;
 
@@ -18,7 +18,7 @@ export class PathFinder {
   /** Labels, best first. Those of folders end in "/". */
   async find(query: string): Promise<string[]> {
     const wanted = query.replaceAll("\\", "/").replace(/^\.\/|\s/g, "");
-    if (wanted.length > MOST_QUERY_CHARACTERS) return [];
+    if (wanted.length > MAX_QUERY_CHARACTERS) return [];
     const [{ files }, { go, single }] = await Promise.all([this.list(), import("fuzzysort")]);
     const likely = likeliest(files, wanted);
     // A match within the name counts twice, so it beats one scattered over folders.
@@ -27,7 +27,7 @@ export class PathFinder {
       ? go(wanted, likely, { limit: 0, threshold: 0, scoreFn }).map(({ target }) => target)
       : likely;
     const found: string[] = [];
-    for (const path of ranked) if (!this.workspace.ignored(path) && found.push(path) === MOST_RESULTS) break;
+    for (const path of ranked) if (!this.workspace.ignored(path) && found.push(path) === MAX_RESULTS) break;
     return found;
   }
 
@@ -57,7 +57,7 @@ function likeliest(files: string[], query: string): string[] {
     const tier = tiers[tierOf(path, path.slice(parent.length))] ?? [];
     const sameLength = tier[path.length] ?? [];
     tier[path.length] = sameLength;
-    if (sameLength.length < MOST_RANKED) sameLength.push(path);
+    if (sameLength.length < MAX_RANKED) sameLength.push(path);
   };
 
   const folders = new Set<string>();
@@ -74,7 +74,7 @@ function likeliest(files: string[], query: string): string[] {
       if (inOrder.test(folder) && !folder.endsWith("../")) place(folder, parentOf(folder));
     }
   }
-  return tiers.flat(2).slice(0, MOST_RANKED);
+  return tiers.flat(2).slice(0, MAX_RANKED);
 }
 
 const nameOf = (path: string): string => path.slice(parentOf(path).length);

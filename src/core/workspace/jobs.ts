@@ -1,7 +1,7 @@
 import type { RunningCommand } from "./running-command";
 
 /** Ended jobs keep their unread output until this many newer ones have ended. */
-const MOST_ENDED = 10;
+const MAX_ENDED = 10;
 
 /** A chat's commands that run on in the background. */
 export class Jobs {
@@ -15,7 +15,7 @@ export class Jobs {
     this.jobs.set(id, command);
     void command.process.gone.then(() => {
       const ended = [...this.jobs].filter(([, job]) => !job.process.alive());
-      for (const [old] of ended.slice(0, -MOST_ENDED)) if (old !== id) this.jobs.delete(old);
+      for (const [old] of ended.slice(0, -MAX_ENDED)) if (old !== id) this.jobs.delete(old);
       this.onChange();
     });
     this.onChange();

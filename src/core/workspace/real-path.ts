@@ -1,12 +1,12 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { codeOf } from "../errors";
+import { codeOf } from "../base/errors";
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** Resolves every symlink of an absolute path, also where the file, or a link's target, does not exist yet. */
 export function realPath(path: string, links = 0): string {
-  if (links > MOST_LINKS) throw Object.assign(new Error("Too many symbolic links"), { code: "ELOOP" });
+  if (links > MAX_LINKS) throw Object.assign(new Error("Too many symbolic links"), { code: "ELOOP" });
   try {
     return realpathSync.native(path);
   } catch (error) {

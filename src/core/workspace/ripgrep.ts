@@ -1,13 +1,13 @@
 import { spawn } from "node:child_process";
 import { t } from "@vscode/l10n";
-import { messageOf, PlainError } from "../errors";
+import { messageOf, PlainError } from "../base/errors";
 import { childEnvironment, settlesWithin } from "./shell";
 import type { Workspace } from "./workspace";
 
 export const RIPGREP_SECONDS = 30;
-const MOST_ERROR_CHARACTERS = 1000;
+const MAX_ERROR_CHARACTERS = 1000;
 /** About a million paths. */
-const MOST_LISTING_CHARACTERS = 64 * 2 ** 20;
+const MAX_LISTING_CHARACTERS = 64 * 2 ** 20;
 
 /** Symlinks are not followed, so a walk neither loops nor leaves its folder. `--no-messages` hides only unreadable files. */
 const ALWAYS = ["--no-config", "--no-messages", "--null", "--hidden", "--no-require-git", "--glob=!.git"];
@@ -43,7 +43,7 @@ export async function ripgrep(
     child.stdout.destroy();
   });
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
-    errors = (errors + text).slice(-MOST_ERROR_CHARACTERS);
+    errors = (errors + text).slice(-MAX_ERROR_CHARACTERS);
   });
   const closed = new Promise((resolve, reject) => {
     child.on("close", resolve);
@@ -72,7 +72,7 @@ export async function filesUnder(
   paths: string[],
   signal?: AbortSignal,
 ): Promise<{ files: string[]; complete: boolean }> {
-  const mostCharacters = MOST_LISTING_CHARACTERS;
+  const mostCharacters = MAX_LISTING_CHARACTERS;
   const { text, cut } = await ripgrep(workspace, { options: ["--files"], paths, mostCharacters, signal });
   const printed = text.split("\0");
   printed.pop();

@@ -5,7 +5,7 @@ import { type ShellOptions, type ShellProcess, startShell } from "./shell";
 /** A command that prints this much with nobody reading it is taken to be endless. */
 export const FLOOD_MEGABYTES = 256;
 const LIVE_EVERY_MS = 100;
-const MOST_LIVE_CHARACTERS = 8000;
+const MAX_LIVE_CHARACTERS = 8000;
 
 /** One of the agent's commands, and its output so far. */
 export class RunningCommand {
@@ -47,7 +47,7 @@ export class RunningCommand {
     }
     const { live } = this;
     if (!live) return;
-    live.pending = (text.length < MOST_LIVE_CHARACTERS ? live.pending + text : text).slice(-MOST_LIVE_CHARACTERS);
+    live.pending = (text.length < MAX_LIVE_CHARACTERS ? live.pending + text : text).slice(-MAX_LIVE_CHARACTERS);
     live.timer ??= setTimeout(() => {
       live.show(plainText(live.pending));
       live.pending = "";

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
 import { t } from "@vscode/l10n";
-import { codeOf, messageOf, PlainError } from "../errors";
+import { codeOf, messageOf, PlainError } from "../base/errors";
 import { OutputBuffer } from "./output-buffer";
 import { endProcessTree, endWithHost, groupIsAlive } from "./process-tree";
 import { defaultShell, shellArguments, shellKind } from "./shell-kind";
@@ -166,7 +166,7 @@ export async function runShell(
 }
 
 /** The longest delay that a timer takes. */
-const MOST_MS = 2 ** 31 - 1;
+const MAX_MS = 2 ** 31 - 1;
 
 /** False if the time passes, or `signal` aborts, first. */
 export function settlesWithin(work: Promise<unknown>, ms: number, signal?: AbortSignal): Promise<boolean> {
@@ -177,7 +177,7 @@ export function settlesWithin(work: Promise<unknown>, ms: number, signal?: Abort
       resolve(settled);
     };
     const giveUp = () => finish(false);
-    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.min(ms, MOST_MS));
+    const timer = setTimeout(giveUp, signal?.aborted ? 0 : Math.min(ms, MAX_MS));
     signal?.addEventListener("abort", giveUp);
     work.catch(reject).then(() => finish(true));
   });

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 import { t } from "@vscode/l10n";
-import { messageOf, PlainError } from "../errors";
+import { messageOf, PlainError } from "../base/errors";
 import { childEnvironment, supervise } from "./shell";
 
 interface Program {

@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { t } from "@vscode/l10n";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 
-const MOST_MEGABYTES = 20;
+const MAX_MEGABYTES = 20;
 /** As far as git looks for the NUL byte that marks a binary file. */
 const SNIFFED_BYTES = 8000;
 const BOM = Buffer.from("\uFEFF");
@@ -20,9 +20,9 @@ export function readBytes(path: string, label: string): Buffer | undefined {
 
 export function checkSize(bytes: number, label: string): void {
   const megabytes = Math.ceil(bytes / 2 ** 20);
-  if (megabytes > MOST_MEGABYTES)
+  if (megabytes > MAX_MEGABYTES)
     throw new PlainError(
-      t("{0} is {1} MB, over the limit of {2} MB. Search it, or use a command.", label, megabytes, MOST_MEGABYTES),
+      t("{0} is {1} MB, over the limit of {2} MB. Search it, or use a command.", label, megabytes, MAX_MEGABYTES),
     );
 }
 

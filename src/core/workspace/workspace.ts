@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { parse, relative, resolve, sep } from "node:path";
 import { t } from "@vscode/l10n";
 import ignore, { type Ignore } from "ignore";
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import type { Editor } from "./editor";
 import { explained, FileChangedError } from "./file-errors";
 import { realPath } from "./real-path";

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { priceAttachment } from "../../core/chat/attachments";
-import type { PromptAttachment } from "../../core/chat/view";
-import { PlainError } from "../../core/errors";
+import type { PromptAttachment } from "../../core";
+import { PlainError, priceAttachment } from "../../core";
 import type { PricedAttachment } from "../../protocol";
 import type { App } from "../app";
 import { needWorkspace, type Services } from "../services";

@@ -1,9 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { PlainError } from "../../core/errors";
-import { deleteChat, renameChat } from "../../core/history/change-chat";
-import { exportChat } from "../../core/history/export-chat";
-import { listChats } from "../../core/history/list-chats";
+import { deleteChat, exportChat, listChats, PlainError, renameChat } from "../../core";
 import type { App } from "../app";
 import { isStored } from "../chat/session";
 import { asListLine, asListTime } from "../plain-text";

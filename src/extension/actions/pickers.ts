@@ -1,10 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { formatTokens, modeLabel } from "../../core/chat/labels";
-import { parseWindowSize } from "../../core/context/window-size";
-import { messageOf } from "../../core/errors";
-import type { ModelInfo } from "../../core/models/port";
-import { PERMISSION_MODES } from "../../core/settings";
+import type { ModelInfo } from "../../core";
+import { formatTokens, messageOf, modeLabel, PERMISSION_MODES, parseWindowSize } from "../../core";
 import type { Pane } from "../chat/pane";
 import { editorModels } from "../models/editor-models";
 import { asListLine } from "../plain-text";

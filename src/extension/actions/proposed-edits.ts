@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { PlainError } from "../../core/errors";
+import { PlainError } from "../../core";
 import type { App } from "../app";
 import type { PendingAsk } from "../chat/asks";
 import { PROPOSED_SCHEME, tabsShowing } from "../documents/shown-text";

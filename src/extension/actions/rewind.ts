@@ -1,8 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { Chat } from "../../core/chat/chat";
-import type { RewindOptions } from "../../core/chat/view";
-import { PlainError } from "../../core/errors";
+import type { Chat, RewindOptions } from "../../core";
+import { PlainError } from "../../core";
 import type { Pane } from "../chat/pane";
 import { asListLine, asListTime } from "../plain-text";
 import { restoreFiles } from "./changes";

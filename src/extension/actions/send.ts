@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { Prompt } from "../../core/chat/view";
-import { PlainError } from "../../core/errors";
+import type { Prompt } from "../../core";
+import { PlainError } from "../../core";
 import type { App } from "../app";
 import type { Pane } from "../chat/pane";
 import { offerToArchiveNotes } from "../notes/register";

@@ -1,9 +1,8 @@
 import { t } from "@vscode/l10n";
-import type { Answer, Ask } from "../../core/chat/view";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { Answer, Ask, Workspace } from "../../core";
 import type { ShownAsk } from "../../protocol";
 
-const MOST_DIFF_LINES = 400;
+const MAX_DIFF_LINES = 400;
 const DIFF_TIMEOUT_MS = 300;
 
 export interface PendingAsk {
@@ -73,7 +72,7 @@ async function diffOf({ before = "", after }: { before?: string; after: string }
     `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
     ...hunk.lines.filter((line) => !line.startsWith("\\")),
   ]);
-  const shown = lines.slice(0, MOST_DIFF_LINES).map((line) => line.replace(/\r$/, ""));
+  const shown = lines.slice(0, MAX_DIFF_LINES).map((line) => line.replace(/\r$/, ""));
   if (!patch || lines.length > shown.length) shown.push(`@@ ${t("The diff editor shows the whole change")} @@`);
   return shown.join("\n");
 }

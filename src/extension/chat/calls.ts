@@ -1,8 +1,7 @@
 // A webview's messages are input like any other: nothing reaches a chat before its shape is checked here.
 import { t } from "@vscode/l10n";
 import * as z from "zod/mini";
-import { PlainError } from "../../core/errors";
-import { EFFORTS, PERMISSION_MODES } from "../../core/settings";
+import { EFFORTS, PERMISSION_MODES, PlainError } from "../../core";
 import type { HostApi, HostMethod } from "../../protocol";
 
 /** Each method of `HostApi`, which may also answer later. */

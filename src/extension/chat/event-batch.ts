@@ -1,4 +1,4 @@
-import type { ChatEvent } from "../../core/chat/view";
+import type { ChatEvent } from "../../core";
 
 const FRAME_MS = 16;
 

@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
-import { ALTERNATIVE_MODEL } from "../../core/models/model-table";
-import { PathFinder } from "../../core/workspace/find-paths";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { Workspace } from "../../core";
+import { ALTERNATIVE_MODEL, PathFinder } from "../../core";
 import { setApiKey } from "../actions/api-key";
 import { priced, priceProblems } from "../actions/attach";
 import { openDiff, revertFile } from "../actions/changes";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ChatStatus } from "../../core/chat/view";
+import type { ChatStatus } from "../../core";
 import type { Connection, ToWebview } from "../../protocol";
 import { isEditorModel } from "../models/editor-model-id";
 import { needWorkspace, type Services } from "../services";

@@ -8,7 +8,7 @@ import { isStored, type Session } from "./session";
 import type { Sessions } from "./sessions";
 
 const LAST_CHAT = "chat";
-const MOST_TAB_CHARACTERS = 30;
+const MAX_TAB_CHARACTERS = 30;
 
 /** The side bar's pane and the editor tabs, and which of them the user is in. */
 export class Panes {
@@ -135,6 +135,6 @@ export class Panes {
 
 function tabTitle(title: string): string {
   const characters = [...title];
-  if (characters.length <= MOST_TAB_CHARACTERS) return title || t("New chat");
-  return `${characters.slice(0, MOST_TAB_CHARACTERS - 1).join("")}…`;
+  if (characters.length <= MAX_TAB_CHARACTERS) return title || t("New chat");
+  return `${characters.slice(0, MAX_TAB_CHARACTERS - 1).join("")}…`;
 }

@@ -1,12 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as vscode from "vscode";
-import { Chat } from "../../core/chat/chat";
-import type { Host } from "../../core/chat/host";
-import type { ChatEvent, ChatStatus } from "../../core/chat/view";
-import { chatFolder } from "../../core/journal/folders";
-import { JOURNAL_FILE } from "../../core/journal/journal";
-import { lockChat } from "../../core/journal/lock";
+import type { ChatEvent, ChatStatus, Host } from "../../core";
+import { Chat, chatFolder, JOURNAL_FILE, lockChat } from "../../core";
 import { needWorkspace, type Services } from "../services";
 import { Asks, type PendingAsk } from "./asks";
 

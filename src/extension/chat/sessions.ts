@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Chat } from "../../core/chat/chat";
+import type { Chat } from "../../core";
 import type { Services } from "../services";
 import { Session, type SessionEvent } from "./session";
 

@@ -1,4 +1,4 @@
-import { endpointOf } from "../../core/models/endpoint";
+import { endpointOf } from "../../core";
 
 const THIS_MACHINE = ["localhost", "127.0.0.1", "[::1]"];
 

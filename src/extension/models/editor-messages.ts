@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { ModelRequest, RequestBlock } from "../../core/models/port";
+import type { ModelRequest, RequestBlock } from "../../core";
 
 const { LanguageModelChatMessage: Message, LanguageModelTextPart: Text } = vscode;
 
@@ -13,11 +13,11 @@ function partsOf(block: RequestBlock): Part[] {
     case "tool_use":
       return [new vscode.LanguageModelToolCallPart(block.id, block.name, Object(block.input))];
     case "tool_result": {
-      const text = block.is_error ? `Error: ${block.content}` : block.content;
-      return [new vscode.LanguageModelToolResultPart(block.tool_use_id, [new Text(text)])];
+      const text = block.failed ? `Error: ${block.text}` : block.text;
+      return [new vscode.LanguageModelToolResultPart(block.callId, [new Text(text)])];
     }
-    case "image":
-      return [vscode.LanguageModelDataPart.image(Buffer.from(block.source.data, "base64"), block.source.media_type)];
+    case "media":
+      return [vscode.LanguageModelDataPart.image(Buffer.from(block.base64, "base64"), block.mediaType)];
     default:
       return [];
   }

@@ -1,17 +1,17 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { estimateTokens } from "../../core/context/tokens";
-import { messageOf } from "../../core/errors";
-import type { ReplyBlock } from "../../core/journal/entries";
-import { overflowIn } from "../../core/models/overflow";
+import type { ReplyBlock } from "../../core";
 import {
+  estimateTokens,
   ModelError,
   type ModelInfo,
   type ModelPort,
   type ModelRequest,
+  messageOf,
+  overflowIn,
   type Reply,
   type SendOptions,
-} from "../../core/models/port";
+} from "../../core";
 import { editorMessages } from "./editor-messages";
 import { editorModelId } from "./editor-model-id";
 
@@ -51,7 +51,7 @@ export const editorModels: ModelPort = {
     const { signal } = options;
     signal.throwIfAborted();
     // There is no cache to renew.
-    if (request.maxTokens === 0) return { content: [], stop: "max_tokens", bill: billOf(id, 0, 0) };
+    if (request.maxTokens === 0) return { content: [], stop: "length", bill: billOf(id, 0, 0) };
     if (request.serverSummary) throw new ModelError("invalid", t("VS Code's models have no server compaction."));
     const cancellation = new vscode.CancellationTokenSource();
     let stop = () => {};
@@ -114,8 +114,7 @@ async function converse(
       onDelta?.("text", part.value);
     }
   }
-  const stop = content.some(({ type }) => type === "tool_use") ? "tool_use" : "end_turn";
-  return { content, stop, bill: billOf(id, await counting, estimateTokens(JSON.stringify(content))) };
+  return { content, stop: "complete", bill: billOf(id, await counting, estimateTokens(JSON.stringify(content))) };
 }
 
 /** Replies carry no usage, so the provider's tokenizer counts the request's text. 0 leaves it to our own estimate. */
@@ -124,7 +123,7 @@ function countInput(model: vscode.LanguageModelChat, { system, tools, messages }
     .flatMap(({ content }) => content)
     .map((block) => {
       if (block.type === "tool_use") return JSON.stringify(block.input);
-      return block.type === "text" ? block.text : block.type === "tool_result" ? block.content : "";
+      return block.type === "text" || block.type === "tool_result" ? block.text : "";
     });
   return model.countTokens([system, JSON.stringify(tools), ...texts].join("\n")).then(undefined, () => 0);
 }

@@ -1,6 +1,6 @@
 import type * as vscode from "vscode";
-import { anthropicModels } from "../../core/models/anthropic";
-import type { ModelPort } from "../../core/models/port";
+import type { ModelPort } from "../../core";
+import { anthropicModels } from "../../core";
 import type { Log } from "../log";
 import type { EditorSettings } from "../settings";
 import { addressOf, chooseAddress, parsed } from "./address";

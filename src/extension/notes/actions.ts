@@ -1,13 +1,21 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { PlainError } from "../../core/errors";
-import { addUnlessThere, cleanWords } from "../../core/notes/add-note";
-import type { Block } from "../../core/notes/blocks";
-import { applyEdits, copyNote, type Edit, moveNote, removeNote, rewordNote, tickNote } from "../../core/notes/edits";
-import { lineCounter } from "../../core/notes/lines";
-import type { NotesFile } from "../../core/notes/notes-file";
-import type { Outline } from "../../core/notes/outline";
-import { HEADINGS, SECTION_KINDS } from "../../core/notes/section-names";
+import type { Block, NotesFile, Outline } from "../../core";
+import {
+  addUnlessThere,
+  applyEdits,
+  cleanWords,
+  copyNote,
+  type Edit,
+  HEADINGS,
+  lineCounter,
+  moveNote,
+  PlainError,
+  removeNote,
+  rewordNote,
+  SECTION_KINDS,
+  tickNote,
+} from "../../core";
 import { asPlainText } from "../plain-text";
 import { uriOf } from "../workspace/open-documents";
 import { archive, showProblem } from "./archiving";

@@ -1,10 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { messageOf } from "../../core/errors";
-import { archiveNotes, archiveOf, taskNotes } from "../../core/notes/archive";
-import type { NotesFile } from "../../core/notes/notes-file";
-import type { Outline } from "../../core/notes/outline";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { NotesFile, Outline, Workspace } from "../../core";
+import { archiveNotes, archiveOf, messageOf, taskNotes } from "../../core";
 import { asPlainText } from "../plain-text";
 import { notesFileIn } from "./files";
 

@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
-import { NotesFile } from "../../core/notes/notes-file";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { Workspace } from "../../core";
+import { NotesFile } from "../../core";
 
 export function notesSetting(): string {
   const setting = vscode.workspace.getConfiguration("carryover").get("notesPath");

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as vscode from "vscode";
-import { messageOf } from "../../core/errors";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { Workspace } from "../../core";
+import { messageOf } from "../../core";
 import { notesFileIn, notesSetting } from "./files";
 import { childRows, type FolderRow, type Row } from "./rows";
 import { treeItemOf } from "./tree-item";

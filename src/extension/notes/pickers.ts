@@ -1,9 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { PlainError } from "../../core/errors";
-import type { Place } from "../../core/notes/edits";
-import type { Outline } from "../../core/notes/outline";
-import { SECTION_KINDS } from "../../core/notes/section-names";
+import type { Outline, Place } from "../../core";
+import { PlainError, SECTION_KINDS } from "../../core";
 import { asPlainText } from "../plain-text";
 import type { NotesTree } from "./notes-tree";
 import { type FolderRow, findSection, type Row, titleOf } from "./rows";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { Workspace } from "../../core";
 import type { NotesTree } from "./notes-tree";
 import type { Row } from "./rows";
 

@@ -1,8 +1,6 @@
 import { t } from "@vscode/l10n";
-import { PlainError } from "../../core/errors";
-import type { Block } from "../../core/notes/blocks";
-import type { NotesFile } from "../../core/notes/notes-file";
-import type { Outline, Section } from "../../core/notes/outline";
+import type { Block, NotesFile, Outline, Section } from "../../core";
+import { PlainError } from "../../core";
 
 /** Names a section or note among its siblings by its words, which outlast any change of position. */
 interface Step {

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { Block } from "../../core/notes/blocks";
-import { countOf, notesUnder } from "../../core/notes/outline";
-import type { SectionKind } from "../../core/notes/section-names";
+import type { Block, SectionKind } from "../../core";
+import { countOf, notesUnder } from "../../core";
 import { keyOf, type NoteRow, type Row, titleOf } from "./rows";
 
 const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as vscode from "vscode";
-import type { Editor } from "../../core/workspace/editor";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { Editor, Workspace } from "../../core";
 import { documentOf } from "./open-documents";
 import { watchProblems } from "./problems";
 

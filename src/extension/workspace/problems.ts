@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Workspace } from "../../core/workspace/workspace";
+import type { Workspace } from "../../core";
 import { documentOf } from "./open-documents";
 
 /** How long a language server gets to check an edit, and how long after its first answer to finish. */

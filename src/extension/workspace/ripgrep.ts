@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { PlainError } from "../../core/errors";
+import { PlainError } from "../../core";
 
 const PROGRAM = process.platform === "win32" ? "rg.exe" : "rg";
 

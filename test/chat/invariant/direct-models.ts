@@ -1,5 +1,6 @@
-import { deferred } from "../../../src/core/deferred";
+import { deferred } from "../../../src/core/base/async";
 import { ModelError, type ModelPort, type ModelRequest, type Reply } from "../../../src/core/models/port";
+import { ReplyBuilder } from "../../../src/core/models/reply-builder";
 import { requestJson } from "../../../src/core/models/request-body";
 import type { FakeReply } from "../../support/fake-api";
 import { readableBy } from "../../support/fake-api/binding";
@@ -58,6 +59,13 @@ export class DirectModels implements ModelPort {
     if (reply.error) throw new ModelError(reply.error.status === 400 ? "invalid" : "transient", reply.error.message);
     const { content, stop, outputTokens: output } = generate(reply, submission, kind === "step");
     const bill = { model: body.model, input: counted - 1, cacheRead: 0, cacheWrite: 1, output, cost: 0 };
-    return { content: content.map(({ json, ...block }) => block) as Reply["content"], stop, bill };
+    const builder = new ReplyBuilder(undefined);
+    const events = [
+      ...content.map((content_block, index) => ({ type: "content_block_start", index, content_block })),
+      { type: "message_delta", delta: { stop_reason: stop } },
+      { type: "message_stop" },
+    ];
+    for (const event of events) builder.add(event as Parameters<ReplyBuilder["add"]>[0]);
+    return { ...builder.reply(), bill };
   }
 }

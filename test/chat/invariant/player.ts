@@ -1,12 +1,12 @@
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as tick } from "node:timers/promises";
+import type { Host } from "../../../src/core/agent/host";
+import { PlainError } from "../../../src/core/base/errors";
+import { DEFAULT_SETTINGS } from "../../../src/core/base/settings";
 import { Chat } from "../../../src/core/chat/chat";
-import type { Host } from "../../../src/core/chat/host";
 import type { Prompt } from "../../../src/core/chat/view";
-import { PlainError } from "../../../src/core/errors";
 import { ModelError } from "../../../src/core/models/port";
-import { DEFAULT_SETTINGS } from "../../../src/core/settings";
 import { allRows, testHost } from "../../support/chat";
 import {
   call,

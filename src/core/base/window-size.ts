@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { PlainError } from "../errors";
+import { PlainError } from "./errors";
 
 const SMALLEST = 100_000;
 const LARGEST = 1_000_000;

@@ -1,10 +1,10 @@
 import { t } from "@vscode/l10n";
-import type { Category } from "../chat/view";
-import { type Item, sharesOf } from "../context/items";
-import { exactTokens, excerpt } from "../context/text";
+import type { Scope } from "../agent/scope";
+import { exactTokens, excerpt } from "../base/text";
 import type { ContextEntry, PartKind } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
-import type { Scope } from "./scope";
+import { type Item, sharesOf } from "./items";
+import type { Category } from "./usage";
 
 export interface Occupant {
   id: number;
@@ -44,7 +44,7 @@ function labelOf({ entry }: Item): string {
 }
 
 /** The `count` largest things in the window, largest first. */
-export function largestOccupants({ state, gauge }: Scope, count: number): Occupant[] {
+export function largestOccupants({ state, meter }: Scope, count: number): Occupant[] {
   const all = state.window.items.flatMap((item) =>
     sharesOf(item).map(([category, tokens], at) => ({
       item,
@@ -60,14 +60,14 @@ export function largestOccupants({ state, gauge }: Scope, count: number): Occupa
       id: item.entry.id,
       label: part ? excerpt(part.names?.join(", ") || partLabel(part.kind)) : labelOf(item),
       category,
-      tokens: gauge.scaled(tokens),
+      tokens: meter.scaled(tokens),
     }));
 }
 
 /** A sentence that names what takes the most room, repeats of one file or command added up. */
 export function whatFills(scope: Scope): string {
-  const { gauge } = scope;
-  const totals = new Map([[t("the system prompt and tools"), gauge.scaled(gauge.fixed.system + gauge.fixed.tools)]]);
+  const { meter } = scope;
+  const totals = new Map([[t("the system prompt and tools"), meter.scaled(meter.fixed.system + meter.fixed.tools)]]);
   for (const { label, tokens } of largestOccupants(scope, 200)) totals.set(label, (totals.get(label) ?? 0) + tokens);
   const top = [...totals].sort((a, b) => b[1] - a[1]).slice(0, 3);
   return t("Most room is taken by: {0}.", top.map(([label, tokens]) => `${label} (${exactTokens(tokens)})`).join(", "));

@@ -1,17 +1,18 @@
 import { t } from "@vscode/l10n";
-import { excerpt } from "../context/text";
-import type { ResultEntry, ToolCall } from "../journal/entries";
+import { excerpt } from "../base/text";
+import { TurnError } from "../context/turn-error";
+import type { ResultEntry } from "../journal/entries";
 import { blockText } from "../journal/entry-text";
+import type { ToolCall } from "../models/messages";
 import type { Scope } from "./scope";
-import { TurnError } from "./turn-error";
 
-const MOST_SAME_FAILURES = 5;
-const MOST_CUT_REPLIES = 4;
+const MAX_SAME_FAILURES = 5;
+const MAX_CUT_REPLIES = 4;
 
 const pause = (message: string) => new TurnError("paused", message, ["continue", "settings"]);
 
 /** What stops a turn that runs away. Going on starts a new turn, with fresh allowances. */
-export class Valves {
+export class TurnLimits {
   steps = 0;
   readonly #costAtStart: number;
   readonly #failures = new Map<string, number>();
@@ -37,7 +38,7 @@ export class Valves {
     }
     const failures = (this.#failures.get(key) ?? 0) + 1;
     this.#failures.set(key, failures);
-    if (failures >= MOST_SAME_FAILURES) this.#spinning = excerpt(`${tool} ${target}`);
+    if (failures >= MAX_SAME_FAILURES) this.#spinning = excerpt(`${tool} ${target}`);
   }
 
   /** Throws if a valve has closed. */
@@ -47,18 +48,14 @@ export class Valves {
     if (this.#spinning)
       throw new TurnError(
         "paused",
-        t(
-          "Paused: the same call failed {0} times ({1}). Give a hint, or continue.",
-          MOST_SAME_FAILURES,
-          this.#spinning,
-        ),
+        t("Paused: the same call failed {0} times ({1}). Give a hint, or continue.", MAX_SAME_FAILURES, this.#spinning),
         ["continue"],
       );
-    if (this.#cutReplies >= MOST_CUT_REPLIES)
+    if (this.#cutReplies >= MAX_CUT_REPLIES)
       throw pause(
         t(
           "Paused: {0} replies in a row were cut off. Raise maxReplyTokens, or ask for smaller steps.",
-          MOST_CUT_REPLIES,
+          MAX_CUT_REPLIES,
         ),
       );
     if (maxSteps > 0 && this.steps >= maxSteps)

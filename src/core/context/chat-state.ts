@@ -1,9 +1,5 @@
-import type { Clock } from "../chat/host";
-import { inputOf } from "../context/calibration";
-import { loadWindow } from "../context/load-window";
-import type { Window } from "../context/window";
+import type { Clock } from "../base/clock";
 import type {
-  Bill,
   BlobRef,
   ChatEntry,
   ChoiceEntry,
@@ -15,9 +11,13 @@ import type {
 } from "../journal/entries";
 import type { Journal } from "../journal/journal";
 import { voidedBy } from "../journal/voided";
+import type { Bill } from "../models/messages";
+import { inputOf } from "./calibration";
+import { loadWindow } from "./load-window";
+import type { Window } from "./window";
 
 /** Shorter ones are placeholders for servers that need none, and may be ordinary words. */
-const SHORTEST_KEY = 16;
+const MIN_KEY = 16;
 
 interface Options {
   clock: Clock;
@@ -104,7 +104,7 @@ export class ChatState {
   }
 
   conceal(text: string): string {
-    const keys = this.options.keys().filter((key) => key.length >= SHORTEST_KEY);
+    const keys = this.options.keys().filter((key) => key.length >= MIN_KEY);
     return keys.reduce((rest, key) => rest.replaceAll(key, "[API key]"), text);
   }
 

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
-import { PlainError } from "../errors";
-import { FORMAT } from "../journal/entries";
-import { chatFolder } from "../journal/folders";
-import { JOURNAL_FILE, Journal } from "../journal/journal";
+import { PlainError } from "../base/errors";
+import { FORMAT } from "./entries";
+import { chatFolder } from "./folders";
+import { JOURNAL_FILE, Journal } from "./journal";
 
 export function storedFolder(home: string, id: string): string {
   const folder = chatFolder(home, id);

@@ -1,4 +1,4 @@
-import { type Call, callsOf } from "./permissions-parse";
+import { type Call, callsOf } from "./command-calls";
 
 /** Ends a rule that allows no further arguments. */
 const EXACT = " $";

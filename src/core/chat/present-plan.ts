@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { Scope } from "../agent/scope";
-import { PlainError } from "../errors";
-import { defineTool } from "./tool";
+import { PlainError } from "../base/errors";
+import { defineTool } from "../tools/tool";
 
 export const presentPlanTool = (scope: () => Scope) =>
   defineTool({

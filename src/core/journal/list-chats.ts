@@ -2,11 +2,11 @@ import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import * as z from "zod/mini";
-import { chatFolder, chatIds } from "../journal/folders";
-import { JOURNAL_FILE, type Journal } from "../journal/journal";
-import { titleOf } from "../journal/title";
-import { voidedBy } from "../journal/voided";
+import { chatFolder, chatIds } from "./folders";
+import { JOURNAL_FILE, type Journal } from "./journal";
 import { withJournal } from "./stored-chat";
+import { titleOf } from "./title";
+import { voidedBy } from "./voided";
 
 export interface ChatListing {
   id: string;

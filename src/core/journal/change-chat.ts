@@ -1,9 +1,9 @@
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
-import { PlainError } from "../errors";
-import { JOURNAL_FILE } from "../journal/journal";
-import { LOCK_FOLDER, lockChat } from "../journal/lock";
+import { PlainError } from "../base/errors";
+import { JOURNAL_FILE } from "./journal";
+import { LOCK_FOLDER, lockChat } from "./lock";
 import { refuseNewerFormat, storedFolder, withJournal } from "./stored-chat";
 
 /** For a chat that is not open. An open one is renamed through `Chat.choose`. */

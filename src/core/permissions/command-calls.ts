@@ -12,7 +12,7 @@ import { shellKind } from "../workspace/shell-kind";
 /** The words of one program's call, leading assignments included. Undefined for one that only the shell can work out. */
 export type Call = (string | undefined)[];
 
-const MOST_CHARACTERS = 20_000;
+const MAX_CHARACTERS = 20_000;
 /** What PowerShell, cmd and fish all read as plain words. */
 const PLAIN_WORDS = /^[\w ./:=+-]+$/;
 
@@ -20,7 +20,7 @@ class NotUnderstood extends Error {}
 
 /** Every call that a command line makes. Undefined if it does anything else, such as write to a file, or cannot be parsed. */
 export function callsOf(line: string, shell: string): Call[] | undefined {
-  if (line.length > MOST_CHARACTERS || /[^\P{Cc}\t\n]/u.test(line)) return undefined;
+  if (line.length > MAX_CHARACTERS || /[^\P{Cc}\t\n]/u.test(line)) return undefined;
   if (shellKind(shell) !== "posix") return PLAIN_WORDS.test(line) ? [line.trim().split(/ +/)] : undefined;
   const calls: Call[] = [];
   try {

@@ -1,10 +1,10 @@
 import { t } from "@vscode/l10n";
-import type { Ask } from "../chat/view";
-import type { PermissionMode } from "../settings";
+import type { PermissionMode } from "../base/settings";
+import type { Ask } from "../tools/ask";
 import type { Access } from "../tools/tool";
 import { ignoredReason } from "../tools/tool-path";
 import type { Workspace } from "../workspace/workspace";
-import { isGuarded } from "./permissions-files";
+import { isGuarded } from "./guarded-files";
 
 interface Policy {
   mode: PermissionMode;
@@ -53,7 +53,7 @@ async function judgeCommand(access: Extract<Access, { kind: "command" }>, policy
     return ask({ ...access, reason: t("Save {0} first: the command will not see unsaved edits.", stale.join(", ")) });
   if (policy.mode === "auto") return ALLOW;
 
-  const { missingRules } = await import("./permissions-rules");
+  const { missingRules } = await import("./allow-rules");
   const rules = missingRules(access.command, policy.allow, workspace.shell);
   if (rules === undefined) return ask(access);
   return rules.length === 0 ? ALLOW : ask({ ...access, rules });

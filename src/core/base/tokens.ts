@@ -39,7 +39,7 @@ export function tailWithin(text: string, tokens: number): string {
 const splitsPair = (text: string, at: number): boolean => (text.codePointAt(at - 1) ?? 0) > 0xffff;
 
 const IMAGE_PATCH_PIXELS = 28;
-const MOST_IMAGE_TOKENS = 4784;
+const MAX_IMAGE_TOKENS = 4784;
 
 export const imageTokens = (width: number, height: number): number =>
-  Math.min(MOST_IMAGE_TOKENS, Math.ceil(width / IMAGE_PATCH_PIXELS) * Math.ceil(height / IMAGE_PATCH_PIXELS));
+  Math.min(MAX_IMAGE_TOKENS, Math.ceil(width / IMAGE_PATCH_PIXELS) * Math.ceil(height / IMAGE_PATCH_PIXELS));

@@ -1,17 +1,17 @@
-import type { Host } from "../chat/host";
-import { CATEGORIES, type Category, type Limits, type Usage } from "../chat/view";
-import { type Budgets, budgetsFor } from "../context/budgets";
-import { sharesOf, textTokens } from "../context/items";
-import { chooseWindow, inputLimit, limitsOf, type WindowChoice } from "../context/limits";
-import { sum } from "../context/text";
-import type { Window } from "../context/window";
+import type { Host } from "../agent/host";
+import type { Settings } from "../base/settings";
+import { sum } from "../base/text";
 import { tableModel } from "../models/model-table";
 import type { ModelInfo } from "../models/port";
-import type { Settings } from "../settings";
+import { type Budgets, budgetsFor } from "./budgets";
 import type { ChatState } from "./chat-state";
+import { sharesOf, textTokens } from "./items";
+import { chooseWindow, inputLimit, limitsOf, type WindowChoice } from "./limits";
+import { CATEGORIES, type Category, type Limits, type Usage } from "./usage";
+import type { Window } from "./window";
 
 /** How full the context is and how full it may get. The meter and the trigger both read it. */
-export class Gauge {
+export class Meter {
   /** Automatic reduction is put off until our estimate reaches this. */
   holdUntil = 0;
   readonly fixed: { system: number; tools: number };

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
-import { parseWindowSize } from "./context/window-size";
 import { messageOf } from "./errors";
 import { DEFAULT_SETTINGS, EFFORTS, PERMISSION_MODES, type Settings } from "./settings";
+import { parseWindowSize } from "./window-size";
 
 /** Says what is wrong with a value, if anything is. */
 type Check = (value: unknown) => string | undefined;

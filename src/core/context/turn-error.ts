@@ -1,4 +1,4 @@
-import { PlainError } from "../errors";
+import { PlainError } from "../base/errors";
 import type { NoticeAction } from "../journal/entries";
 
 /** Ends a turn with a reason and ways to go on. `paused` means that a valve closed, and nothing is broken. */

@@ -6,9 +6,9 @@ import type { Entry, EntryOf } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
 import { agentFolder } from "../journal/folders";
 import { JOURNAL_FILE, type Journal } from "../journal/journal";
+import { refuseNewerFormat, storedFolder, withJournal } from "../journal/stored-chat";
 import { titleOf } from "../journal/title";
 import { voidedBy } from "../journal/voided";
-import { refuseNewerFormat, storedFolder, withJournal } from "./stored-chat";
 
 const LINES_BETWEEN_PAUSES = 500;
 
@@ -78,8 +78,7 @@ async function transcript(journal: Journal, userName: string): Promise<string> {
 
 function blockSection(block: EntryOf<"assistant">["content"][number]): string {
   if (block.type === "text") return block.text;
-  if (block.type === "thinking") return block.thinking && folded(t("Thinking"), fenced(block.thinking));
-  if (block.type === "redacted_thinking") return "";
+  if (block.type === "reasoning") return block.text && folded(t("Thinking"), fenced(block.text));
   return folded(t("Call: {0}", block.name), fenced(JSON.stringify(block.input, undefined, 2)));
 }
 

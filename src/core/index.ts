@@ -1,0 +1,46 @@
+// The core as the extension and the command line see it. They import nothing else of it.
+
+export type { Host } from "./agent/host";
+export { checkSettings, isRecord } from "./base/check-settings";
+export { PlainError } from "./base/errors";
+export { DEFAULT_SETTINGS, type Settings } from "./base/settings";
+export { estimateTokens } from "./base/tokens";
+export { parseWindowSize } from "./base/window-size";
+export { priceAttachment } from "./chat/attachments";
+export { Chat } from "./chat/chat";
+export { exportChat } from "./chat/export-chat";
+export { parseCommand } from "./chat/slash-commands";
+export type { RestoreResult, RewindOptions, TurnEnd } from "./chat/view";
+export { deleteChat, renameChat } from "./journal/change-chat";
+export { chatFolder, defaultHome } from "./journal/folders";
+export { JOURNAL_FILE } from "./journal/journal";
+export { type ChatListing, listChats } from "./journal/list-chats";
+export { lockChat } from "./journal/lock";
+export { storedFolder, withJournal } from "./journal/stored-chat";
+export { anthropicModels } from "./models/anthropic";
+export { endpointOf } from "./models/endpoint";
+export type { ReplyBlock, RequestBlock } from "./models/messages";
+export { ALTERNATIVE_MODEL } from "./models/model-table";
+export { overflowIn } from "./models/overflow";
+export {
+  ModelError,
+  type ModelInfo,
+  type ModelPort,
+  type ModelRequest,
+  type Reply,
+  type SendOptions,
+} from "./models/port";
+export { addUnlessThere, cleanWords } from "./notes/add-note";
+export { archiveNotes, archiveOf, taskNotes } from "./notes/archive";
+export type { Block } from "./notes/blocks";
+export { applyEdits, copyNote, type Edit, moveNote, type Place, removeNote, rewordNote, tickNote } from "./notes/edits";
+export { lineCounter } from "./notes/lines";
+export { NotesFile } from "./notes/notes-file";
+export { countOf, notesUnder, type Outline, type Section } from "./notes/outline";
+export { HEADINGS, SECTION_KINDS, type SectionKind } from "./notes/section-names";
+export * from "./view";
+export type { Editor } from "./workspace/editor";
+export { PathFinder } from "./workspace/find-paths";
+export { realPath } from "./workspace/real-path";
+export { replaceFile } from "./workspace/replace-file";
+export { Workspace } from "./workspace/workspace";

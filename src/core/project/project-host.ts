@@ -1,0 +1,15 @@
+import type { AskUser } from "../tools/ask";
+import type { Workspace } from "../workspace/workspace";
+
+/** What reading a project's set-up needs from the front end. */
+export interface ProjectHost {
+  /** Where chats and personal settings are stored. */
+  home: string;
+  workspace: Workspace;
+  /** Whether the repository's hooks and MCP servers may be offered, and its files edited and commands run. */
+  trusted(): boolean;
+  /** Missing when there is nobody to ask: what needs approval is then refused. */
+  ask?: AskUser;
+  /** The API keys in use, so that they can be kept out of what is stored. */
+  keys?(): string[];
+}

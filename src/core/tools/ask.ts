@@ -1,0 +1,23 @@
+/** `reason` says why a mode that would not ask does. `rules` are what "always allow" would save. */
+type Question =
+  | { kind: "edit"; path: string; before?: string; after: string; reason?: string }
+  | { kind: "read"; path: string; reason?: string }
+  | { kind: "command"; command: string; reason?: string; rules?: string[] }
+  | { kind: "external"; server: string; tool: string; input: string; rules?: string[] }
+  | { kind: "question"; question: string; choices: string[] }
+  | { kind: "plan"; plan: string }
+  /** A repository's hooks or MCP servers, before they first run. */
+  | { kind: "programs"; file: string; commands: string[] };
+
+/** `callId` is the tool call that waits for the answer, and `agent` the subagent that made it. */
+export type Ask = Question & { callId?: string; agent?: string };
+
+/** `text` is the reason for refusing, the answer to a question, or the plan as the user edited it. */
+export interface Answer {
+  accepted: boolean;
+  text?: string;
+  always?: boolean;
+}
+
+/** Rejects when `signal` aborts. */
+export type AskUser = (ask: Ask, signal: AbortSignal) => Promise<Answer>;
