@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { maskSecrets } from "../src/core/base/secrets";
+import { maskSecrets, redactKeys } from "../src/core/base/secrets";
 import { AWS_SECRET, SECRETS } from "./notes/fake-secrets";
 
 test.each(Object.entries(SECRETS))("masks a secret of %s, and nothing around it", async (_, secret) => {
@@ -31,4 +31,14 @@ test("leaves hashes, ids and talk about keys alone", async () => {
 test("leaves no performance records behind", async () => {
   await maskSecrets(SECRETS.GitHub);
   expect(performance.getEntriesByType("mark")).toEqual([]);
+});
+
+test("masks known keys wherever they are, also where one holds another", () => {
+  const keys = ["hunter2hunter2", "hunter2hunter2-and-more", undefined];
+  expect(redactKeys("a=hunter2hunter2-and-more b=xhunter2hunter2", keys)).toBe("a=[secret masked] b=x[secret masked]");
+});
+
+test("does not take a local server's placeholder for a key", () => {
+  const text = "ollama and lm-studio listen on 1 port since 20240101";
+  expect(redactKeys(text, ["ollama", "lm-studio", "1", "20240101", ""])).toBe(text);
 });

@@ -1,48 +1,71 @@
-type Range = readonly [start: number, end: number];
-type Preset = typeof import("@secretlint/secretlint-rule-preset-recommend");
-type Rule = Preset["rules"][number];
-type Context = Parameters<Rule["create"]>[0];
-type Source = Parameters<NonNullable<ReturnType<Rule["create"]>["file"]>>[0];
+import type { lintSource } from "@secretlint/core";
 
-const MASK = "[secret masked]";
+type Range = readonly [start: number, end: number];
+type Finding = Awaited<ReturnType<typeof lintSource>>["messages"][number];
+
+/** Stands in for every secret that is taken out of a text. */
+export const SECRET_MASK = "[secret masked]";
 
 /** The preset knows one exact form of Anthropic's keys. Admin keys, OAuth tokens and cut-off keys matter here too. */
 const ANTHROPIC_KEY = /sk-ant-[a-z]+\d*-[\w-]{16,}/g;
 
-/** Replaces the keys, tokens and passwords that secretlint's recommended rules recognise. */
+/** Servers that need no key are given words such as "ollama" or "lm-studio". Masking those would garble text. */
+const isPlaceholder = (key: string): boolean => key.length < (/\d/.test(key) && /\D/.test(key) ? 8 : 16);
+
+/** Masks values that are known to be secret. To test whether a text holds one, compare the result with it. */
+export function redactKeys(text: string, keys: Iterable<string | undefined>): string {
+  const ranges: Range[] = [];
+  for (const key of keys) {
+    if (!key || isPlaceholder(key)) continue;
+    for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + key.length))
+      ranges.push([at, at + key.length]);
+  }
+  return mask(text, ranges);
+}
+
+/** Masks the keys, tokens and passwords that secretlint's recommended rules recognise by their form. */
 export async function maskSecrets(text: string): Promise<string> {
-  const { rules } = await import("@secretlint/secretlint-rule-preset-recommend");
   // The rules skip a key that follows a letter, and Japanese puts no space before one.
   const content = text.replace(/[\u0080-\uffff]/g, " ");
-  const ranges: Range[] = [...content.matchAll(ANTHROPIC_KEY)].map((key) => [key.index, key.index + key[0].length]);
-  // One rule would let the text switch the others off with a comment.
-  for (const rule of rules) if (!rule.meta.id.endsWith("filter-comments")) ranges.push(...(await scan(rule, content)));
+  const anthropic = [...content.matchAll(ANTHROPIC_KEY)].map((key): Range => [key.index, key.index + key[0].length]);
+  return mask(text, [...anthropic, ...(await lint(content)).map((finding) => rangeOf(finding, content))]);
+}
 
+async function lint(content: string): Promise<Finding[]> {
+  const [{ lintSource }, { secretLintProfiler }, { rules }] = await Promise.all([
+    import("@secretlint/core"),
+    import("@secretlint/profiler"),
+    import("@secretlint/secretlint-rule-preset-recommend"),
+  ]);
+  // The profiler keeps every run for the life of the process. Its off switch is only in versions that need Node 22.
+  secretLintProfiler.mark = () => {};
+  // One rule would let the text switch the others off with a comment.
+  const scanners = rules.filter((rule) => !rule.meta.id.endsWith("filter-comments"));
+  const settings = { options: { enableIDScanRule: true }, allowMessageIds: ["AWSAccountID"] };
+  const { messages } = await lintSource({
+    source: { content, filePath: "text", contentType: "text" },
+    options: {
+      noPhysicFilePath: true,
+      config: { rules: scanners.map((rule) => ({ id: rule.meta.id, rule, ...settings })) },
+    },
+  });
+  return messages;
+}
+
+function rangeOf({ messageId, range, data }: Finding, content: string): Range {
+  if (messageId !== "AWSSecretAccessKey") return range;
+  // This rule's range starts at the variable's name, and so ends in the middle of the key.
+  const key = (data as { KEY: string }).KEY;
+  const start = content.indexOf(key, range[0]);
+  return [start, start + key.length];
+}
+
+function mask(text: string, ranges: Range[]): string {
   let masked = "";
   let at = 0;
   for (const [start, end] of ranges.sort((a, b) => a[0] - b[0])) {
-    if (start >= at) masked += text.slice(at, start) + MASK;
+    if (start >= at) masked += text.slice(at, start) + SECRET_MASK;
     at = Math.max(at, end);
   }
   return masked + text.slice(at);
-}
-
-/** Runs a rule without secretlint's engine, whose profiler keeps a record of every run for the life of the process. */
-async function scan(rule: Rule, content: string): Promise<Range[]> {
-  const ranges: Range[] = [];
-  const context: Context = {
-    sharedOptions: {},
-    createTranslator: () => (messageId, data) => ({ message: "", messageId: String(messageId), data }),
-    ignore() {},
-    report({ message, range }) {
-      if (message.messageId === "AWSAccountID") return;
-      if (message.messageId !== "AWSSecretAccessKey") return void ranges.push(range);
-      // This rule's range starts at the variable's name, and so ends in the middle of the key.
-      const key: string = message.data.KEY;
-      const start = content.indexOf(key, range[0]);
-      ranges.push([start, start + key.length]);
-    },
-  };
-  await rule.create(context, { enableIDScanRule: true }).file?.({ content, ext: "" } as Source);
-  return ranges;
 }
