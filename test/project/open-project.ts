@@ -2,6 +2,7 @@ import { onTestFinished } from "vitest";
 import type { Host } from "../../src/core/agent/host";
 import { DEFAULT_SETTINGS } from "../../src/core/base/settings";
 import { anthropicModels } from "../../src/core/models/anthropic";
+import { personalFolders } from "../../src/core/project/personal-folders";
 import { Project } from "../../src/core/project/project";
 import type { Answer, Ask } from "../../src/core/tools/ask";
 import { Workspace } from "../../src/core/workspace/workspace";
@@ -14,6 +15,8 @@ interface Options {
   /** An existing workspace, in place of a new one. */
   root?: string;
   home?: string;
+  /** The files of the user's home folder, such as `.claude/CLAUDE.md`. */
+  personal?: Record<string, string>;
   trusted?: boolean;
   /** `false`: there is nobody to ask. By default everything is accepted. */
   answer?: Answer | false;
@@ -27,6 +30,7 @@ export function openProject(files: Record<string, string | Buffer>, options: Opt
   const host: Host = {
     home,
     workspace,
+    personal: options.personal && personalFolders(tempFolder(options.personal), ""),
     models: anthropicModels({ apiKey: "dummy", baseUrl: "http://127.0.0.1:1" }),
     settings: () => DEFAULT_SETTINGS,
     saveSetting: async () => {},
@@ -48,7 +52,7 @@ export function openProject(files: Record<string, string | Buffer>, options: Opt
     const { access, run } = await tool.prepare(tool.input.parse(input), context);
     return { access, ...(await run()) };
   }
-  return { project, root, home, warnings, asks, use };
+  return { project, host, root, home, warnings, asks, use };
 }
 
 /** A settings file with one command for each of `hooks`. */

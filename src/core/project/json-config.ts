@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { JSONPath, ParseError } from "jsonc-parser";
-import type * as z from "zod/mini";
+import * as z from "zod/mini";
 import { type Complain, lineAt } from "./project-files";
 
 /** A JSON file that is read piece by piece, so that one bad entry does not spoil the others. */
@@ -8,7 +8,14 @@ export interface JsonConfig {
   /** The value at `path`. Undefined if there is none, or, with a complaint, if it does not fit. */
   get<Value>(path: JSONPath, schema: z.ZodMiniType<Value>): Value | undefined;
   complain(path: JSONPath, problem: string): void;
+  lineOf(path: JSONPath): number;
 }
+
+/** Text, which people also write as a number or a boolean. */
+export const Word = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String));
+
+/** For a line that the user approves: quoted unless it is plainly one word. */
+export const quoted = (text: string): string => (/^[\w@./:${}-]+$/.test(text) ? text : JSON.stringify(text));
 
 /** Comments and trailing commas are allowed. Undefined, with a complaint, on a syntax error. */
 export async function parseJsonConfig(text: string, complain: Complain): Promise<JsonConfig | undefined> {
@@ -28,8 +35,10 @@ export async function parseJsonConfig(text: string, complain: Complain): Promise
   }
   const offsetOf = (path: JSONPath): number =>
     findNodeAtLocation(tree, [...path])?.offset ?? offsetOf(path.slice(0, -1));
-  const complainAt = (path: JSONPath, problem: string) => complain(lineAt(text, offsetOf(path)), problem);
+  const lineOf = (path: JSONPath) => lineAt(text, offsetOf(path));
+  const complainAt = (path: JSONPath, problem: string) => complain(lineOf(path), problem);
   return {
+    lineOf,
     complain: complainAt,
     get(path, schema) {
       const node = findNodeAtLocation(tree, [...path]);

@@ -1,11 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import { type BigIntStats, readdirSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join, relative, sep } from "node:path";
 import { t } from "@vscode/l10n";
 import { messageOf } from "../base/errors";
-import { decode } from "../workspace/text-file";
+import { realPath } from "../workspace/real-path";
 import type { Workspace } from "../workspace/workspace";
+import type { PersonalFolders } from "./personal-folders";
+import type { ProjectHost } from "./project-host";
 
-const MAX_BYTES = 1024 * 1024;
 /** File times are coarse: a second change this soon after the first may leave them as they were. */
 const SETTLE_MS = 50;
 
@@ -52,18 +55,71 @@ export function oncePerFile<Value>(parse: (file: ProjectFile) => Value): (file: 
   };
 }
 
+/** Something wrong with a set-up file. `text` names the file. */
+export interface Fault {
+  text: string;
+  path: string;
+  label: string;
+  line?: number;
+}
+
+interface ReadOptions {
+  /** The user's own file, which may link to or import from anywhere. */
+  personal?: boolean;
+  /** Takes the reason for leaving the file out, where another file is at fault. */
+  refused?(problem: string): void;
+}
+
 /** Finds and reads set-up files. It runs after every file that the agent reads, so what is unchanged costs a stat. */
 export class ProjectFiles {
+  readonly workspace: Workspace;
+  readonly personal?: PersonalFolders;
   private readonly listings = new StatCache<Map<string, string>>();
   private readonly texts = new StatCache<ProjectFile | undefined>();
+  private readonly parentsByRoot = new Map<string, string[]>();
 
+  /** `warn` is for what happens to a program as it runs, and `fault` for what is wrong in a file. */
   constructor(
-    readonly workspace: Workspace,
+    host: Pick<ProjectHost, "workspace" | "personal">,
     readonly warn: (text: string) => void,
-  ) {}
+    private readonly fault: (fault: Fault) => void,
+  ) {
+    this.workspace = host.workspace;
+    this.personal = host.personal;
+  }
 
-  complain(file: { label: string }): Complain {
-    return (line, problem) => this.warn(`${file.label}:${line}: ${problem}`);
+  complain({ path, label }: { path: string; label: string }): Complain {
+    return (line, problem) => this.fault({ path, label, line, text: `${label}:${line}: ${problem}` });
+  }
+
+  /** As short as it can be while it still resolves to the same file. */
+  label(path: string): string {
+    const { workspace, personal } = this;
+    if (workspace.contains(path)) return workspace.label(path);
+    if (this.inRepository(path)) return slashed(relative(workspace.root, path));
+    return personal && isBelow(path, personal.home) ? `~/${slashed(relative(personal.home, path))}` : path;
+  }
+
+  /** The folders above `root` up to its repository's root, outermost first. The home folder is never one of them. */
+  parents(root: string): string[] {
+    let parents = this.parentsByRoot.get(root);
+    if (parents) return parents;
+    const home = realPath(this.personal?.home ?? homedir());
+    parents = [];
+    for (let folder = root; !statOf(join(folder, ".git")); parents.unshift(folder)) {
+      folder = dirname(folder);
+      if (folder === dirname(folder) || folder === home || isBelow(home, folder)) {
+        parents = [];
+        break;
+      }
+    }
+    this.parentsByRoot.set(root, parents);
+    return parents;
+  }
+
+  /** Those of `paths` that exist in Claude Code's personal folder. */
+  findPersonal(paths: string[]): string[] {
+    return this.personal ? this.find(this.personal.claude, paths) : [];
   }
 
   /** Those of `paths`, written with "/", that exist under `folder` in any letter case. */
@@ -79,49 +135,63 @@ export class ProjectFiles {
     });
   }
 
-  /** The files below `folder`, in order, through links but never out of the workspace. */
-  walk(folder: string, visited = new Set<string>()): string[] {
-    const real = this.admit(folder);
+  /** The files at or below `path`, in order. It follows links, but only as far as `read` would. */
+  walk(path: string, options: ReadOptions = {}, visited = new Set<string>()): string[] {
+    if (!statOf(path)?.isDirectory()) return [path];
+    const real = this.admit(path, options);
     if (!real || visited.has(real)) return [];
     visited.add(real);
-    return this.children(folder).flatMap((path) => (statOf(path)?.isDirectory() ? this.walk(path, visited) : path));
+    return this.children(path).flatMap((child) => this.walk(child, options, visited));
   }
 
   children(folder: string): string[] {
     return [...this.listing(folder).values()].map((name) => join(folder, name));
   }
 
-  /** A file of the repository. One that lies outside the workspace or is ignored is left out, with a warning. */
-  read(path: string, warn = this.warn): ProjectFile | undefined {
-    const real = this.admit(path, warn);
+  /** One that is ignored, or lies outside the workspace's repository, is left out and reported. */
+  read(path: string, options: ReadOptions = {}): ProjectFile | undefined {
+    const real = this.admit(path, options);
     return real ? this.readUnchecked(real) : undefined;
   }
 
   /** For a file that is the user's own, or that the user has approved. */
-  readUnchecked(path: string): ProjectFile | undefined {
+  readUnchecked(path: string, maxMegabytes = 1): ProjectFile | undefined {
     const stats = statOf(path);
     if (!stats?.isFile()) return undefined;
     return this.texts.get(path, stats, () => {
-      const label = this.workspace.label(path);
+      const label = this.label(path);
       try {
-        if (stats.size > MAX_BYTES) throw new Error(t("{0} is larger than 1 MB.", label));
-        return { path, label, text: decode(readFileSync(path), label).replace(/\r\n?/g, "\n") };
+        if (stats.size > maxMegabytes * 2 ** 20) throw new Error(t("{0} is larger than {1} MB.", label, maxMegabytes));
+        const bytes = readFileSync(path);
+        if (!isUtf8(bytes) || bytes.includes(0))
+          throw new Error(t("{0} is not UTF-8 text, but binary, UTF-16 or in an older encoding.", label));
+        return { path, label, text: new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n") };
       } catch (error) {
-        this.warn(t("{0} It was left out.", messageOf(error)));
+        this.leftOut(path, t("{0} It was left out.", messageOf(error)));
         return undefined;
       }
     });
   }
 
-  private admit(path: string, warn = this.warn): string | undefined {
+  private leftOut(path: string, text: string): void {
+    this.fault({ path, label: this.label(path), text });
+  }
+
+  private inRepository(path: string): boolean {
+    return this.workspace.roots.some((root) => isBelow(path, this.parents(root)[0] ?? root));
+  }
+
+  private admit(path: string, { personal, refused = (text) => this.leftOut(path, text) }: ReadOptions) {
     const { workspace } = this;
     try {
       const real = workspace.resolve(path);
-      if (!workspace.contains(real)) warn(t("{0} is outside the workspace, so it was left out.", real));
-      else if (!workspace.ignored(real)) return real;
-      else warn(t("{0} is on the ignore list, so it was left out.", workspace.label(real)));
+      if (!personal && !workspace.contains(real) && !this.inRepository(real))
+        refused(t("{0} is outside the workspace, so it was left out.", real));
+      else if (workspace.ignored(real)) refused(t("{0} is on the ignore list, so it was left out.", this.label(real)));
+      else if (statOf(real)) return real;
+      else refused(t("{0} is a link that leads nowhere.", this.label(path)));
     } catch (error) {
-      warn(t("{0} cannot be read: {1}", path, messageOf(error)));
+      refused(t("{0} cannot be read: {1}", path, messageOf(error)));
     }
     return undefined;
   }
@@ -136,7 +206,7 @@ export class ProjectFiles {
         for (const name of readdirSync(folder).sort())
           if (!names.has(name.toLowerCase())) names.set(name.toLowerCase(), name);
       } catch (error) {
-        this.warn(t("{0} cannot be read: {1}", folder, messageOf(error)));
+        this.leftOut(folder, t("{0} cannot be read: {1}", folder, messageOf(error)));
       }
       return names;
     });
@@ -144,3 +214,7 @@ export class ProjectFiles {
 }
 
 export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
+
+export const slashed = (path: string): string => path.replaceAll(sep, "/");
+
+export const isBelow = (path: string, folder: string): boolean => path.startsWith(join(folder, sep));

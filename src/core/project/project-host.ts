@@ -1,11 +1,14 @@
 import type { AskUser } from "../tools/ask";
 import type { Workspace } from "../workspace/workspace";
+import type { PersonalFolders } from "./personal-folders";
 
 /** What reading a project's set-up needs from the front end. */
 export interface ProjectHost {
   /** Where chats and personal settings are stored. */
   home: string;
   workspace: Workspace;
+  /** Without it, no personal rules, commands or servers are read. */
+  personal?: PersonalFolders;
   /** Whether the repository's hooks and MCP servers may be offered, and its files edited and commands run. */
   trusted(): boolean;
   /** Missing when there is nobody to ask: what needs approval is then refused. */

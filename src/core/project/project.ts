@@ -1,5 +1,7 @@
 import type { Tool } from "../tools/tool";
+import { ClaudeSettings } from "./claude-settings";
 import { Consent } from "./consent";
+import { Environment } from "./environment";
 import { type ChatIdentity, Hooks } from "./hooks";
 import { McpServers } from "./mcp-servers";
 import { mcpTool } from "./mcp-tool";
@@ -15,6 +17,8 @@ type Trigger = "manual" | "auto";
 export class Project {
   /** The same two whatever the project holds. */
   readonly tools: Tool[];
+  readonly settings: ClaudeSettings;
+  private readonly variables: Environment;
   private readonly ruleFiles: Rules;
   private readonly skillFiles: Skills;
   private readonly hooks: Hooks;
@@ -23,16 +27,24 @@ export class Project {
   /** `warn` is called once for each text. */
   constructor(host: ProjectHost, chat: ChatIdentity, warn: (text: string) => void) {
     const warned = new Set<string>();
-    const files = new ProjectFiles(host.workspace, (text) => {
+    const warnOnce = (text: string) => {
       if (!warned.has(text)) warn(text);
       warned.add(text);
-    });
+    };
+    const files = new ProjectFiles(host, warnOnce, ({ text }) => warnOnce(text));
     const consent = new Consent(host, files.warn);
+    this.settings = new ClaudeSettings(files);
+    this.variables = new Environment(this.settings, consent);
     this.ruleFiles = new Rules(files);
     this.skillFiles = new Skills(files, chat.id);
     this.hooks = new Hooks(host, chat, files, consent);
     this.servers = new McpServers(host, files, consent);
     this.tools = [skillTool(this.skillFiles), mcpTool(this.servers)];
+  }
+
+  /** The variables that the settings files add for commands. A repository's need approval. */
+  environment(signal: AbortSignal): Promise<Record<string, string>> {
+    return this.variables.approved(signal);
   }
 
   /** Root and unscoped rules, fresh from disk. */

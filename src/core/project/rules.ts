@@ -90,7 +90,7 @@ export class Rules {
         } else if (hops === MAX_IMPORT_HOPS) {
           complain(t("The import @{0} is nested more than {1} deep, so it was left out.", path, MAX_IMPORT_HOPS));
         } else {
-          const imported = this.files.read(target, complain);
+          const imported = this.files.read(target, { refused: complain });
           if (imported) await add(imported, hops + 1);
         }
       }
