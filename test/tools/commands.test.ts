@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
-import { runShell } from "../../src/core/workspace/shell";
+import { type RunOptions, runProcess } from "../../src/core/workspace/runner";
+import { inShell, type ShellOptions } from "../../src/core/workspace/shell";
 import { startProgram } from "../../src/core/workspace/start-program";
 import { tempFolder } from "../support/folder";
 import { POSIX, toolsIn } from "./harness";
@@ -19,6 +20,11 @@ function isRunning(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+async function runShell(command: string, options: RunOptions & ShellOptions) {
+  const { stdout, cut, ...rest } = await runProcess(...inShell(command, options));
+  return { ...rest, stdout: stdout.toString(), timedOut: cut === "time" };
 }
 
 const pidsIn = (text: string) => [...text.matchAll(/pid (\d+)/g)].map((match) => Number(match[1]));
@@ -162,10 +168,37 @@ describe.runIf(POSIX)("in a POSIX shell", () => {
 
   test("what cannot start says why", async () => {
     const { call, root } = toolsIn({}, { shell: "/no/such/shell" });
-    await expect(call("run_command", { command: "ls" })).rejects.toThrow("The shell /no/such/shell");
+    await expect(call("run_command", { command: "ls" })).rejects.toThrow("/no/such/shell could not start");
     await expect(toolsIn().call("run_command", { command: `: ${"x".repeat(3e6)}` })).rejects.toThrow("too long");
     await expect(runShell("ls", { cwd: join(root, "gone"), timeoutMs: 30_000 })).rejects.toThrow("no longer exists");
     expect(await (await startProgram("/no/such/program", [], { cwd: root })).exited).toMatch(/could not start.*ENOENT/);
+  });
+
+  test("a program that prints too much is cut, and one that is killed does not pass for a success", async () => {
+    const cwd = tempFolder();
+    expect(await runProcess("yes", [], { cwd, maxBytes: 1000 })).toMatchObject({ cut: "size" });
+    expect(await runProcess("sh", ["-c", "kill -9 $$"], { cwd })).toMatchObject({ exitCode: 137, cut: undefined });
+  });
+
+  test("a job can be watched without taking its output from the model, who hears once that it crashed", async () => {
+    const { text, jobs } = toolsIn();
+    await text("run_command", { command: "until [ -e go ]; do sleep 0.05; done; echo late; exit 2", background: true });
+    let live = "";
+    jobs.get(1)?.watch((more) => {
+      live += more;
+    });
+    await text("write_file", { path: "go", content: "" });
+    await jobs.get(1)?.ended;
+    expect([live, jobs.get(1)?.recent()]).toEqual(["late\n", "late\n"]);
+    expect([jobs.takeNews(), jobs.takeNews()]).toEqual([[expect.stringMatching(/^Job 1 .* exit code 2/)], []]);
+    expect(await text("job", { id: 1 })).toBe("late\n[exit 2]");
+  });
+
+  test("a command gets the variables of the user's terminal, and none that the editor set for itself", async () => {
+    const ours = { ELECTRON_RUN_AS_NODE: "1", VSCODE_ESM_ENTRYPOINT: "host", NO_COLOR: undefined, TERM: "xterm" };
+    for (const [name, value] of Object.entries(ours)) vi.stubEnv(name, value);
+    const command = "env | grep -E '^(ELECTRON_|VSCODE_|NO_COLOR|TERM=)'";
+    expect(await toolsIn().text("run_command", { command })).toBe("TERM=xterm\n[exit 0]");
   });
 
   test("nothing starts after Stop", async () => {

@@ -1,5 +1,6 @@
 // A stand-in for the editor or the command line, which a test can kill: it runs the command in its argument.
-import { startShell } from "../../src/core/workspace/shell";
+import { startProcess } from "../../src/core/workspace/runner";
+import { inShell } from "../../src/core/workspace/shell";
 
-startShell(process.argv[2] ?? "", { cwd: process.cwd(), shell: "/bin/sh" }, (text) => process.stdout.write(text));
+startProcess(...inShell(process.argv[2] ?? "", { cwd: process.cwd(), shell: "/bin/sh" })).stdout.pipe(process.stdout);
 process.stdin.on("data", () => process.exit());

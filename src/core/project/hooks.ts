@@ -3,7 +3,8 @@ import { t } from "@vscode/l10n";
 import * as z from "zod/mini";
 import { messageOf } from "../base/errors";
 import { capOutput } from "../tools/cap-output";
-import { runShell } from "../workspace/shell";
+import { runProcess } from "../workspace/runner";
+import { inShell } from "../workspace/shell";
 import type { Consent } from "./consent";
 import { type Hook, type HookEvent, parseHooks } from "./hook-config";
 import { oncePerFile, type ProjectFiles } from "./project-files";
@@ -66,19 +67,24 @@ export class Hooks {
     const { event, command } = hook;
     const { warn } = this.files;
     const common = { session_id: this.chat.id, transcript_path: this.chat.transcriptPath, cwd, hook_event_name: event };
-    const { stdout, stderr, exitCode, timedOut } = await runShell(command, {
-      cwd,
-      shell: this.host.workspace.shell,
-      input: `${JSON.stringify({ ...common, ...input })}\n`,
-      env: { CLAUDE_PROJECT_DIR: cwd },
-      timeoutMs: hook.timeoutSeconds * 1000,
-      signal,
-    }).catch((error) => ({ stdout: "", stderr: messageOf(error), exitCode: 1, timedOut: false }));
+    const result = await runProcess(
+      ...inShell(command, {
+        cwd,
+        shell: this.host.workspace.shell,
+        input: `${JSON.stringify({ ...common, ...input })}\n`,
+        env: { CLAUDE_PROJECT_DIR: cwd },
+        timeoutMs: hook.timeoutSeconds * 1000,
+        signal,
+      }),
+    ).catch((error) => ({ stdout: "", stderr: messageOf(error), exitCode: 1, cut: undefined }));
+    const { stderr, exitCode } = result;
+    const stdout = result.stdout.toString();
     signal.throwIfAborted();
 
     const brief = (text: string) => capOutput(text.trim(), MAX_MESSAGE_TOKENS, "...");
     const blocked = (message: string) => ({ block: brief(message) || t("{0} gave no reason.", command) });
-    if (timedOut) warn(t("The {0} hook {1} was stopped after {2} s.", event, command, hook.timeoutSeconds));
+    if (result.cut === "time")
+      warn(t("The {0} hook {1} was stopped after {2} s.", event, command, hook.timeoutSeconds));
     else if (exitCode === BLOCKING_EXIT && event === "PreCompact") return blocked(stderr.trim() || stdout);
     else if (exitCode !== 0)
       warn(t("The {0} hook {1} failed with exit code {2}. {3}", event, command, exitCode, brief(stderr)).trim());

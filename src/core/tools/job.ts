@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { PlainError } from "../base/errors";
 import type { Jobs } from "../workspace/jobs";
-import { settlesWithin } from "../workspace/shell";
+import { settlesWithin } from "../workspace/process-wait";
 import { commandOutput } from "./command-output";
 import { defineTool } from "./tool";
 
@@ -26,12 +26,13 @@ export const jobTool = (jobs: Jobs) =>
         access: { kind: "none" },
         async run() {
           const stopping = stop && process.alive();
-          if (stopping) await process.stop();
+          if (stopping) await job.stop();
           else if (wait > 0)
             await job.showing(progress, settlesWithin(process.gone, Math.min(wait, MAX_WAIT_SECONDS) * 1000, signal));
           if (process.alive()) return commandOutput(job, "still running");
+          const exitCode = await job.ended;
+          jobs.reported(id);
           if (stopping) return commandOutput(job, "stopped");
-          const exitCode = await process.exited;
           return { ...commandOutput(job, `exit ${exitCode}`), facts: { command: { line: job.line, exitCode } } };
         },
       };

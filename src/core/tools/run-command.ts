@@ -1,8 +1,10 @@
 import * as z from "zod/mini";
 import { PlainError } from "../base/errors";
 import type { Jobs } from "../workspace/jobs";
+import { settlesWithin } from "../workspace/process-wait";
+import { startProcess, TIMED_OUT } from "../workspace/runner";
 import { RunningCommand } from "../workspace/running-command";
-import { settlesWithin, TIMED_OUT } from "../workspace/shell";
+import { inShell } from "../workspace/shell";
 import { commandOutput } from "./command-output";
 import { type CallContext, defineTool, type ToolOutput } from "./tool";
 
@@ -34,8 +36,8 @@ export const runCommandTool = (jobs: Jobs) =>
 async function run(call: z.infer<typeof input>, context: CallContext, jobs: Jobs): Promise<ToolOutput> {
   const { workspace, signal, progress } = context;
   signal.throwIfAborted();
-  const command = new RunningCommand(call.command, { cwd: workspace.root, shell: workspace.shell });
-  const { process } = command;
+  const process = startProcess(...inShell(call.command, { cwd: workspace.root, shell: workspace.shell, merged: true }));
+  const command = new RunningCommand(call.command, process);
   const seconds = call.background ? START_SECONDS : (call.timeout_seconds ?? FOREGROUND_SECONDS);
   const ended = (exitCode: number, state: string): ToolOutput => ({
     ...commandOutput(command, state),

@@ -1,42 +1,64 @@
 import { stripVTControlCharacters } from "node:util";
 import { OutputBuffer } from "./output-buffer";
-import { type ShellOptions, type ShellProcess, startShell } from "./shell";
+import type { RunningProcess } from "./runner";
 
 /** A command that prints this much with nobody reading it is taken to be endless. */
 export const FLOOD_MEGABYTES = 256;
 const LIVE_EVERY_MS = 100;
 const MAX_LIVE_CHARACTERS = 8000;
+const MAX_RECENT_CHARACTERS = 64_000;
+
+type Watcher = (text: string) => void;
 
 /** One of the agent's commands, and its output so far. */
 export class RunningCommand {
-  readonly process: ShellProcess;
+  /** Its exit code, once all that it started has ended too. */
+  readonly ended: Promise<number>;
   /** It was stopped for printing without end. */
   flooded = false;
+  stopped = false;
   private readonly output = new OutputBuffer();
-  private live?: { show(text: string): void; pending: string; timer?: NodeJS.Timeout };
+  private readonly watchers = new Set<Watcher>();
+  private shown = "";
+  private pending = "";
+  private timer?: NodeJS.Timeout;
 
   constructor(
     readonly line: string,
-    options: ShellOptions,
+    readonly process: RunningProcess,
   ) {
-    this.process = startShell(line, options, (text) => this.add(text));
+    for (const stream of [process.stdout, process.stderr])
+      stream.setEncoding("utf8").on("data", (text: string) => this.add(text));
+    this.ended = process.gone
+      .then(() => process.exited)
+      .catch(() => 1)
+      .finally(() => this.show());
   }
 
-  /** Passes new output to `show`, a bounded piece at a time, for as long as `work` takes. */
-  async showing<Result>(show: (text: string) => void, work: Promise<Result>): Promise<Result> {
-    const live: typeof this.live = { show, pending: "" };
-    this.live = live;
-    try {
-      return await work;
-    } finally {
-      clearTimeout(live.timer);
-      if (this.live === live) this.live = undefined;
-    }
+  /** The end of the output, whether or not the model has read it. `watch` goes on from here. */
+  recent(): string {
+    return plainText(this.shown);
+  }
+
+  /** Passes new output to `watcher`, a bounded piece at a time. Gives the way to stop. */
+  watch(watcher: Watcher): () => void {
+    this.watchers.add(watcher);
+    return () => this.watchers.delete(watcher);
+  }
+
+  /** Watches for as long as `work` takes. */
+  showing<Result>(watcher: Watcher, work: Promise<Result>): Promise<Result> {
+    return work.finally(this.watch(watcher));
   }
 
   /** The output since the last call, as a terminal would leave it. */
   read(): string {
     return plainText(this.output.take());
+  }
+
+  async stop(): Promise<void> {
+    this.stopped ||= this.process.alive();
+    await this.process.stop();
   }
 
   private add(text: string): void {
@@ -45,14 +67,17 @@ export class RunningCommand {
       this.flooded = true;
       void this.process.stop();
     }
-    const { live } = this;
-    if (!live) return;
-    live.pending = (text.length < MAX_LIVE_CHARACTERS ? live.pending + text : text).slice(-MAX_LIVE_CHARACTERS);
-    live.timer ??= setTimeout(() => {
-      live.show(plainText(live.pending));
-      live.pending = "";
-      live.timer = undefined;
-    }, LIVE_EVERY_MS);
+    this.pending = (text.length < MAX_RECENT_CHARACTERS ? this.pending + text : text).slice(-MAX_RECENT_CHARACTERS);
+    this.timer ??= setTimeout(() => this.show(), LIVE_EVERY_MS);
+  }
+
+  private show(): void {
+    const { pending } = this;
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.pending = "";
+    this.shown = (this.shown + pending).slice(-MAX_RECENT_CHARACTERS);
+    if (pending) for (const watcher of this.watchers) watcher(plainText(pending.slice(-MAX_LIVE_CHARACTERS)));
   }
 }
 
