@@ -8,7 +8,7 @@ const section = () => vscode.workspace.getConfiguration("carryover");
 const MODEL_KEYS: string[] = ["model", "fallbackModels", "summaryModel"] satisfies (keyof Settings)[];
 
 /**
- * The `carryover.*` settings. A repository cannot set the endpoint, mode, allow list or valves, because package.json
+ * The `carryover.*` settings. A repository cannot set the endpoint, mode, allow list or limits, because package.json
  * gives those application scope. What it could still do through the others is undone here.
  */
 export class EditorSettings {

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { CATEGORIES, type ChatStatus, categoryLabel, formatCost, formatTokens, windowSourceLabel } from "../core";
 
-/** With automatic reduction off, the warning comes at this share of the window. */
+/** With automatic compaction off, the warning comes at this share of the window. */
 const WARNING_SHARE = 0.8;
 
 /** Shows the current chat's context, as the chat's own bar does. */
@@ -35,7 +35,7 @@ function breakdown({ usage, model, cost, cacheHitRate }: ChatStatus): vscode.Mar
   const lines = [
     tokens > limit && t("Past the model's limit by {0} tokens.", formatTokens(tokens - limit)),
     tokens > window && tokens <= limit && t("Past your window by {0} tokens.", formatTokens(tokens - window)),
-    start === undefined ? t("Automatic reduction is off.") : t("Reduction starts at {0}.", formatTokens(start)),
+    start === undefined ? t("Automatic compaction is off.") : t("Compaction starts at {0}.", formatTokens(start)),
     windowSourceLabel(usage.windowSource),
     t("Cost so far: {0}, with {1}% read from cache.", formatCost(cost), Math.round(cacheHitRate * 100)),
   ];

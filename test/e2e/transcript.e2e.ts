@@ -8,7 +8,7 @@ const rig = useRig({ files: FILES, settings: { "carryover.permissionMode": "auto
 
 const fence = (language: string, code: string) => `\`\`\`${language}\n${code}\n\`\`\`\n`;
 
-test("a reply shows as it streams, with folded thinking, coloured code that copies, and paths that open", async () => {
+test("a reply shows as it streams, with collapsed thinking, coloured code that copies, and paths that open", async () => {
   const end = hold();
   const text = `See src/queue.js:40.\n\n${fence("js", "const one = 1;")}\n${"More **words**. ".repeat(60)}The end.`;
   rig.api.steps.push({ ...together(think("Weighing it."), say(text)), stall: end.reply });
@@ -31,7 +31,7 @@ test("a reply shows as it streams, with folded thinking, coloured code that copi
   await expect(keyword).toHaveCSS("color", "rgb(0, 0, 255)");
 });
 
-test("a command's output shows while it runs, and folds away under its exit code", async () => {
+test("a command's output shows while it runs, and collapses under its exit code", async () => {
   await startChat(rig);
   const command = "echo $((40 + 2)) up; until [ -e go ]; do sleep 0.1; done; exit 3";
   rig.api.steps.push(call("run_command", { command }));

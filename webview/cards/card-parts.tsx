@@ -7,7 +7,7 @@ import { Markdown } from "../markdown/markdown";
 import { act } from "../state/host";
 import { reveal } from "../state/store";
 import { Icon, IconButton, Link, PathLink } from "../ui/controls";
-import { AgentContext, FoldButton, useFold } from "../ui/fold";
+import { AgentContext, DisclosureButton, useDisclosure } from "../ui/disclosure";
 import { Part } from "../ui/part";
 
 const SHOWN_AT_ONCE = 5;
@@ -99,18 +99,18 @@ export function Report({ slot, report }: { slot: string; report: CompactionRepor
 
 function List({ slot, icon, title, items }: { slot: string; icon: string; title: string; items: ComponentChildren[] }) {
   // A few items show at once; many would bury the rest of the card.
-  const toggled = useFold(`${slot} ${icon}`);
-  const fold = { ...toggled, open: toggled.open !== items.length <= SHOWN_AT_ONCE };
+  const toggled = useDisclosure(`${slot} ${icon}`);
+  const disclosure = { ...toggled, open: toggled.open !== items.length <= SHOWN_AT_ONCE };
   if (items.length === 0) return null;
   return (
     <>
       <div class="line">
-        <FoldButton fold={fold}>
+        <DisclosureButton disclosure={disclosure}>
           <Icon name={icon} />
           <span class="verb">{title}</span> <span class="figure">{items.length}</span>
-        </FoldButton>
+        </DisclosureButton>
       </div>
-      {fold.open && (
+      {disclosure.open && (
         <ul class="aside">
           {items.map((item, at) => (
             <li key={at}>{item}</li>

@@ -9,7 +9,7 @@ import type { Slotted } from "../state/transcript";
 import { useCanChange } from "../transcript/pin";
 import { Callout } from "../ui/callout";
 import { Button, Icon, Link } from "../ui/controls";
-import { AgentContext, FoldButton, useFold } from "../ui/fold";
+import { AgentContext, DisclosureButton, useDisclosure } from "../ui/disclosure";
 import { facts, percent } from "../ui/format";
 import { InlineForm } from "../ui/inline-form";
 import { triggerLabel } from "../ui/labels";
@@ -17,7 +17,7 @@ import { Part } from "../ui/part";
 import { Carried, Check, Report } from "./card-parts";
 
 export function Card({ row }: { row: Slotted<CardRow> }) {
-  const fold = useFold(`${row.slot} card`);
+  const disclosure = useDisclosure(`${row.slot} card`);
   const card = useRef<HTMLDivElement>(null);
   const { tokensBefore, tokensAfter } = row;
   const state = { "in-force": row.edited && t("edited"), superseded: t("superseded"), undone: t("undone") }[row.state];
@@ -26,7 +26,7 @@ export function Card({ row }: { row: Slotted<CardRow> }) {
   return (
     <div ref={card} class={`summary-card ${row.state}`}>
       <div class="card-head">
-        <FoldButton fold={fold}>
+        <DisclosureButton disclosure={disclosure}>
           <Icon name="fold" />
           <span class="card-title">
             <strong>{t("Compacted chat")}</strong> <span class="figure">{formatCost(row.cost)}</span>{" "}
@@ -39,12 +39,12 @@ export function Card({ row }: { row: Slotted<CardRow> }) {
               {(row.failure || row.report.flagged.length > 0) && <span class="tag warning">{t("needs a look")}</span>}
             </span>
           </span>
-        </FoldButton>
+        </DisclosureButton>
       </div>
       <div class="shrinkage" aria-hidden="true">
         <span style={{ width: percent(Math.min(1, tokensAfter / tokensBefore)) }} />
       </div>
-      {fold.open && <CardBody row={row} keepFocus={keepFocus} />}
+      {disclosure.open && <CardBody row={row} keepFocus={keepFocus} />}
     </div>
   );
 }
@@ -88,7 +88,7 @@ function CardBody({ row, keepFocus }: BodyProps) {
 }
 
 function Actions({ row: { id, slot, focus }, keepFocus }: BodyProps) {
-  const redoing = useFold(`${slot} redo`);
+  const redoing = useDisclosure(`${slot} redo`);
   const close = () => {
     keepFocus();
     redoing.toggle();

@@ -5,29 +5,29 @@ import { act } from "../state/host";
 import type { Slotted } from "../state/transcript";
 import { useCanChange } from "../transcript/pin";
 import { Button, Spinner } from "../ui/controls";
-import { FoldButton, useFold } from "../ui/fold";
+import { DisclosureButton, useDisclosure } from "../ui/disclosure";
 import { facts, tokenCount } from "../ui/format";
 import { triggerLabel } from "../ui/labels";
 
 export function Summarising({ row }: { row: Slotted<SummarisingRow> }) {
-  const fold = useFold(`${row.slot} draft`);
+  const disclosure = useDisclosure(`${row.slot} draft`);
   return (
     <div class="summary-card writing">
       <div class="card-head">
-        <FoldButton fold={fold}>
+        <DisclosureButton disclosure={disclosure}>
           <Spinner />
           <span class="card-title">
             <strong>{t("Summarising")}</strong>{" "}
             <span class="hint clip">{facts(tokenCount(row.tokensBefore), triggerLabel(row.trigger))}</span>
           </span>
-        </FoldButton>
+        </DisclosureButton>
         {useCanChange() && (
           <Button secondary onClick={() => act("cancelCompaction")}>
             {t("Cancel")}
           </Button>
         )}
       </div>
-      {fold.open && (
+      {disclosure.open && (
         <div class="card-body">
           {row.text ? (
             <Markdown text={row.text} streaming />

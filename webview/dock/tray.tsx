@@ -4,21 +4,21 @@ import { act, call } from "../state/host";
 import { readOnly } from "../state/store";
 import { useQuery } from "../state/use-query";
 import { Icon, IconButton, Link } from "../ui/controls";
-import { FoldButton, useFold } from "../ui/fold";
+import { DisclosureButton, useDisclosure } from "../ui/disclosure";
 
 /** Changed files, background jobs and queued messages. */
 export function Tray({ status }: { status: ChatStatus }) {
-  const changes = useFold("changes");
+  const changes = useDisclosure("changes");
   const { changedFiles, jobs, queue } = status;
   if (changedFiles + jobs.length + queue.length === 0) return null;
   return (
     <div class="tray">
       {changedFiles > 0 && (
         <div class="line">
-          <FoldButton fold={changes}>
+          <DisclosureButton disclosure={changes}>
             <Icon name="diff-multiple" />
             <span class="verb">{changedFiles === 1 ? t("1 file changed") : t("{0} files changed", changedFiles)}</span>
-          </FoldButton>
+          </DisclosureButton>
         </div>
       )}
       {changedFiles > 0 && changes.open && <ChangedFiles version={`${status.id} ${changedFiles} ${status.activity}`} />}

@@ -2,7 +2,7 @@ import { batch } from "@preact/signals";
 import type { Snapshot, ToWebview } from "../../src/protocol";
 import { compose } from "./draft";
 import { failure, post, settle } from "./host";
-import { asks, chat, chatId, connection, destination, panel, setUnfolded, showPreview, unfolded } from "./store";
+import { asks, chat, chatId, connection, destination, expanded, panel, setExpanded, showPreview } from "./store";
 import { fromPage, reduce } from "./transcript";
 
 /** Asks the host for a snapshot, and follows its changes from then on. */
@@ -33,7 +33,7 @@ function receive(message: ToWebview): void {
       compose(message.text, message.attachments);
       break;
     case "show":
-      if (message.panel === "changes") setUnfolded("changes", true);
+      if (message.panel === "changes") setExpanded("changes", true);
       else if (message.panel === "preview") showPreview();
       else panel.value = { name: "context" };
   }
@@ -41,7 +41,7 @@ function receive(message: ToWebview): void {
 
 function load(snapshot: Snapshot): void {
   if (snapshot.status?.id !== chatId.value) {
-    unfolded.value = new Set();
+    expanded.value = new Set();
     panel.value = undefined;
     failure.value = undefined;
   }

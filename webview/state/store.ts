@@ -25,14 +25,14 @@ export function showPreview(range: Range = {}): void {
   panel.value = { name: "preview", range };
 }
 
-/** The open folds. They are kept here because a row's own state goes when it scrolls out of view. */
-export const unfolded = signal<ReadonlySet<string>>(new Set());
+/** The open disclosures. They are kept here because a row's own state goes when it scrolls out of view. */
+export const expanded = signal<ReadonlySet<string>>(new Set());
 
-export function setUnfolded(name: string, open: boolean): void {
-  const names = new Set(unfolded.value);
+export function setExpanded(name: string, open: boolean): void {
+  const names = new Set(expanded.value);
   if (open) names.add(name);
   else names.delete(name);
-  unfolded.value = names;
+  expanded.value = names;
 }
 
 export async function loadAgent(name: string): Promise<void> {

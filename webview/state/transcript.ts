@@ -1,7 +1,7 @@
 // The rows that the view holds, as pure functions of what the host sends.
 import type { ChatEvent, ChatStatus, Row, RowPage } from "../../src/core/view";
 
-/** `slot` stays the same when a finished row replaces a live one, so that it keeps its place and its open folds. */
+/** `slot` stays the same when a finished row replaces a live one, so that it keeps its place and its open disclosures. */
 export type Slotted<R extends Row = Row> = R & { slot: string };
 
 export interface Transcript {

@@ -3,23 +3,23 @@ import type { AssistantRow } from "../../src/core/view";
 import { Markdown } from "../markdown/markdown";
 import type { Slotted } from "../state/transcript";
 import { CopyButton, Icon, Spinner } from "../ui/controls";
-import { FoldButton, useFold } from "../ui/fold";
+import { DisclosureButton, useDisclosure } from "../ui/disclosure";
 import { PinButton, PinMark } from "./pin";
 
 export function AssistantMessage({ row, last }: { row: Slotted<AssistantRow>; last: boolean }) {
-  const fold = useFold(`${row.slot} thinking`);
+  const disclosure = useDisclosure(`${row.slot} thinking`);
   const streaming = row.id === undefined;
   return (
     <>
       {row.thinking && (
         <div class="line">
-          <FoldButton fold={fold}>
+          <DisclosureButton disclosure={disclosure}>
             {streaming && !row.text ? <Spinner /> : <Icon name="lightbulb" />}
             <span>{t("Thinking")}</span>
-          </FoldButton>
+          </DisclosureButton>
         </div>
       )}
-      {fold.open && (
+      {disclosure.open && (
         <div class="aside">
           <Markdown text={row.thinking} streaming={streaming} />
         </div>

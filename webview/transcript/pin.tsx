@@ -3,7 +3,7 @@ import { useContext } from "preact/hooks";
 import { act } from "../state/host";
 import { readOnly, status } from "../state/store";
 import { Icon, IconButton } from "../ui/controls";
-import { AgentContext } from "../ui/fold";
+import { AgentContext } from "../ui/disclosure";
 import { tokenCount } from "../ui/format";
 
 /** False in a subagent's transcript and in a chat that another window has open. */

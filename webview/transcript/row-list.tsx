@@ -7,7 +7,7 @@ import { showFailure } from "../state/host";
 import { chat, destination, loadEarlier } from "../state/store";
 import type { Slotted, Transcript } from "../state/transcript";
 import { IconButton } from "../ui/controls";
-import { AgentContext } from "../ui/fold";
+import { AgentContext } from "../ui/disclosure";
 import { useFollowing } from "./use-following";
 
 /** The page above is asked for when the top is this near. */

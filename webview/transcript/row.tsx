@@ -11,7 +11,7 @@ import { chat, loadAgent } from "../state/store";
 import type { Slotted } from "../state/transcript";
 import { Callout } from "../ui/callout";
 import { Button, Icon } from "../ui/controls";
-import { AgentContext } from "../ui/fold";
+import { AgentContext } from "../ui/disclosure";
 import { facts } from "../ui/format";
 import { actionLabel, triggerLabel } from "../ui/labels";
 import { AssistantMessage } from "./assistant-message";

@@ -5,7 +5,7 @@ import type { ToolRow } from "../../src/core/view";
 import { act } from "../state/host";
 import type { Slotted } from "../state/transcript";
 import { Icon, IconButton, Link, PathLink, Preformatted, Spinner } from "../ui/controls";
-import { AgentContext, FoldButton, useFold } from "../ui/fold";
+import { AgentContext, DisclosureButton, useDisclosure } from "../ui/disclosure";
 import { PinButton, PinMark } from "./pin";
 
 const LIVE_LINES = 5;
@@ -44,7 +44,7 @@ function troubleOf({ state, exitCode }: ToolRow): string | undefined {
 /** `children` stand in for the output when the row is open. */
 export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: ComponentChildren }) {
   const agent = useContext(AgentContext);
-  const fold = useFold(`${row.slot} output`);
+  const disclosure = useDisclosure(`${row.slot} output`);
   const [icon, verb] = looksOf(row.tool);
   const { id, path, output, target } = row;
   // The notes tool changes a file too, but its target is the note.
@@ -53,11 +53,11 @@ export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: 
   return (
     <>
       <div class="line has-tools">
-        <FoldButton fold={fold} title={target}>
+        <DisclosureButton disclosure={disclosure} title={target}>
           {running ? <Spinner /> : <Icon name={icon} />}
           <span class="verb">{verb}</span>
           {link ? <span class="unseen">{target}</span> : <span class="clip target">{target}</span>}
-        </FoldButton>
+        </DisclosureButton>
         {link && (
           <span class="clip path">
             <PathLink path={link}>
@@ -74,7 +74,7 @@ export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: 
         </div>
       </div>
       <PinMark id={id} />
-      {fold.open && (
+      {disclosure.open && (
         <div class="aside stack">
           {row.tool === "run_command" && <p class="verbatim command">{target}</p>}
           {children || (
@@ -87,7 +87,7 @@ export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: 
           )}
         </div>
       )}
-      {!fold.open && running && output && (
+      {!disclosure.open && running && output && (
         <pre class="aside live">{output.trimEnd().split("\n").slice(-LIVE_LINES).join("\n")}</pre>
       )}
     </>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 
 const AT_END_PIXELS = 4;
 
-/** Keeps a scrolling element at its end as its content grows, until the user scrolls up or opens a fold. */
+/** Keeps a scrolling element at its end as its content grows, until the user scrolls up or opens a disclosure. */
 export function useFollowing(scroller: RefObject<HTMLElement | null>) {
   const [away, setAway] = useState(false);
   const following = useMemo(() => {
@@ -51,7 +51,7 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>) {
     const observer = new ResizeObserver(following.onResize);
     for (const box of [element, ...element.children]) observer.observe(box);
     element.addEventListener("scroll", following.onScroll, { passive: true });
-    element.addEventListener("click", ({ target }) => (target as Element).closest(".fold") && following.stop());
+    element.addEventListener("click", ({ target }) => (target as Element).closest(".disclosure") && following.stop());
     return () => observer.disconnect();
   }, [scroller, following]);
 

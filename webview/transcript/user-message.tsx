@@ -6,18 +6,18 @@ import { showPreview } from "../state/store";
 import type { Slotted } from "../state/transcript";
 import { Chip } from "../ui/chip";
 import { Icon, IconButton } from "../ui/controls";
-import { FoldButton, useFold } from "../ui/fold";
+import { DisclosureButton, useDisclosure } from "../ui/disclosure";
 import { InlineForm } from "../ui/inline-form";
 import { Menu } from "../ui/menu";
 import { PinButton, PinMark, useCanChange } from "./pin";
 
-/** A longer message, most often a paste, is folded to its start. */
+/** A longer message, most often a paste, is collapsed to its start. */
 const SHOWN_CHARACTERS = 700;
 const SHOWN_LINES = 12;
 
 export function UserMessage({ row }: { row: Slotted<UserRow> }) {
-  const whole = useFold(`${row.slot} text`);
-  const editing = useFold(`${row.slot} edit`);
+  const whole = useDisclosure(`${row.slot} text`);
+  const editing = useDisclosure(`${row.slot} edit`);
   const canChange = useCanChange();
   const { id, text, origin } = row;
   if (editing.open && id !== undefined) {
@@ -48,7 +48,9 @@ export function UserMessage({ row }: { row: Slotted<UserRow> }) {
     <div class="bubble has-tools">
       {caption ? <div class="hint">{caption}</div> : <span class="unseen">{t("You:")}</span>}
       <p class="verbatim">{whole.open || start === text ? text : `${start}…`}</p>
-      {start !== text && <FoldButton fold={whole}>{whole.open ? t("Show less") : t("Show all")}</FoldButton>}
+      {start !== text && (
+        <DisclosureButton disclosure={whole}>{whole.open ? t("Show less") : t("Show all")}</DisclosureButton>
+      )}
       {row.attachments.length > 0 && (
         <ul class="chips">
           {row.attachments.map((attachment, at) => (
