@@ -3,6 +3,7 @@
 export type { Host } from "./agent/host";
 export { checkSettings, isRecord } from "./base/check-settings";
 export { PlainError } from "./base/errors";
+export { redactKeys } from "./base/secrets";
 export { DEFAULT_SETTINGS, type Settings } from "./base/settings";
 export { estimateTokens } from "./base/tokens";
 export { parseWindowSize } from "./base/window-size";

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { messageOf, PlainError } from "../core";
+import { messageOf, PlainError, redactKeys } from "../core";
 import { asPlainText } from "./plain-text";
 
 /** The "Carryover" output channel. It is given no message text, and masks any key that a server's error echoes. */
@@ -31,6 +31,6 @@ export class Log {
   }
 
   #masked(line: string): string {
-    return [...this.#keys].reduce((text, key) => text.replaceAll(key, "[key]"), line);
+    return redactKeys(line, this.#keys);
   }
 }
