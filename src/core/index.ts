@@ -1,10 +1,11 @@
 // The core as the extension and the command line see it. They import nothing else of it.
 
 export type { Host } from "./agent/host";
-export { checkSettings, isRecord } from "./base/check-settings";
 export { PlainError } from "./base/errors";
 export { redactKeys } from "./base/secrets";
 export { DEFAULT_SETTINGS, type Settings } from "./base/settings";
+export { isRecord } from "./base/json";
+export { checkSettings, DEFAULT_SETTINGS, type Settings } from "./base/settings";
 export { estimateTokens } from "./base/tokens";
 export { parseWindowSize } from "./base/window-size";
 export { priceAttachment } from "./chat/attachments";

@@ -1,72 +1,93 @@
+import { t } from "@vscode/l10n";
+import * as z from "zod/mini";
+import { messageOf } from "./errors";
+import { parseWindowSize } from "./window-size";
+
 export const PERMISSION_MODES = ["plan", "ask", "edits", "auto"] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = (typeof EFFORTS)[number];
 
-export type CacheLifetime = "5m" | "1h";
+const CACHE_LIFETIMES = ["5m", "1h"] as const;
+export type CacheLifetime = (typeof CACHE_LIFETIMES)[number];
 
-/** The editor's `carryover.*` settings and the command line's settings.json share these names. */
-export interface Settings {
-  model: string;
-  effort: Effort | "default";
-  /** Tried in order when the model is overloaded or unavailable. */
-  fallbackModels: string[];
-  /** Empty: the chat's own model, which reads the history from cache. */
-  summaryModel: string;
-  summariser: "prompt" | "server";
-  /** `manual` turns off automatic reduction alone. */
-  compaction: "automatic" | "manual" | "off";
-  autocompact: string;
-  autocompactByModel: Record<string, string>;
-  /** 0: unset. */
-  autocompactPercent: number;
-  /** 0: ask the server. */
-  contextLimit: number;
-  maxReplyTokens: number;
-  cacheLifetime: CacheLifetime;
-  subagentCacheLifetime: CacheLifetime;
-  maxSteps: number;
-  /** US dollars in one turn. */
-  maxSpend: number;
-  permissionMode: PermissionMode;
-  /** Commands that run without asking. */
-  allow: string[];
-  /** gitignore patterns that no file tool may touch. */
-  ignore: string[];
-  notesPath: string;
+// Messages are functions, because the language is set after this module has loaded.
+const text = z.string({ error: () => t("It must be text in quotes.") });
+const name = text.check(z.regex(/\S/, { error: () => t("It cannot be empty.") }));
+const notAList = { error: () => t("It must be a list of texts in quotes.") };
+const texts = z.array(z.string(notAList), notAList);
+
+const oneOf = <const Choice extends string>(choices: readonly Choice[]) =>
+  z.enum(choices, { error: () => t("It must be one of: {0}.", choices.join(", ")) });
+
+function wholeNumber(min: number) {
+  const wrong = { error: () => t("It must be a whole number, at least {0}.", min) };
+  return z.int(wrong).check(z.minimum(min, wrong));
 }
 
-export const DEFAULT_SETTINGS: Settings = {
-  model: "claude-opus-5-6",
-  effort: "default",
-  fallbackModels: [],
-  summaryModel: "",
-  summariser: "prompt",
-  compaction: "automatic",
-  autocompact: "auto",
-  autocompactByModel: {},
-  autocompactPercent: 0,
-  contextLimit: 0,
-  maxReplyTokens: 32_000,
-  cacheLifetime: "5m",
-  subagentCacheLifetime: "5m",
-  maxSteps: 10_000,
-  maxSpend: 500,
-  permissionMode: "ask",
-  allow: [],
-  ignore: [
-    ".env",
-    ".env.*",
-    "!.env.example",
-    "!.env.sample",
-    "!.env.template",
-    "*.pem",
-    "*.key",
-    "*.p12",
-    "id_rsa",
-    "id_ecdsa",
-    "id_ed25519",
-  ],
-  notesPath: "NOTES.md",
-};
+const notAPercent = { error: () => t("It must be a number from 0 to 100.") };
+const notPositive = { error: () => t("It must be a number above 0.") };
+
+/** People write a size with or without quotes. */
+const windowSize = z.pipe(
+  z.transform((value: unknown) => (typeof value === "number" ? String(value) : value)),
+  text.check(({ value, issues }) => {
+    try {
+      parseWindowSize(value);
+    } catch (error) {
+      issues.push({ code: "custom", input: value, message: messageOf(error) });
+    }
+  }),
+);
+
+/** The editor's `carryover.*` settings and the command line's settings.json share these names. */
+const SETTINGS = z.object({
+  model: z._default(name, "claude-opus-5-6"),
+  effort: z._default(oneOf(["default", ...EFFORTS]), "default"),
+  /** Tried in order when the model is overloaded or unavailable. */
+  fallbackModels: z._default(texts, []),
+  /** Empty: the chat's own model, which reads the history from cache. */
+  summaryModel: z._default(text, ""),
+  summariser: z._default(oneOf(["prompt", "server"]), "prompt"),
+  /** `manual` turns off automatic compaction alone. */
+  compaction: z._default(oneOf(["automatic", "manual", "off"]), "automatic"),
+  autocompact: z._default(windowSize, "auto"),
+  autocompactByModel: z._default(z.record(text, windowSize, { error: () => t("It must map model ids to sizes.") }), {}),
+  /** 0: unset. */
+  autocompactPercent: z._default(z.number(notAPercent).check(z.gte(0, notAPercent), z.lte(100, notAPercent)), 0),
+  /** 0: ask the server. */
+  contextLimit: z._default(wholeNumber(0), 0),
+  maxReplyTokens: z._default(wholeNumber(1), 32_000),
+  cacheLifetime: z._default(oneOf(CACHE_LIFETIMES), "5m"),
+  subagentCacheLifetime: z._default(oneOf(CACHE_LIFETIMES), "5m"),
+  maxSteps: z._default(wholeNumber(1), 10_000),
+  /** US dollars in one turn, subagents included. */
+  maxSpend: z._default(z.number(notPositive).check(z.positive(notPositive)), 25),
+  permissionMode: z._default(oneOf(PERMISSION_MODES), "ask"),
+  /** Commands that run without asking. */
+  allow: z._default(texts, []),
+  /** gitignore patterns that no file tool may touch. */
+  ignore: z._default(texts, [
+    ...[".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template"],
+    ...["*.pem", "*.key", "*.p12", "id_rsa", "id_ecdsa", "id_ed25519"],
+  ]),
+  notesPath: z._default(name, "NOTES.md"),
+});
+
+export type Settings = z.output<typeof SETTINGS>;
+
+export const DEFAULT_SETTINGS: Settings = SETTINGS.parse({});
+
+/** A missing value takes its default. So does a bad one, which also gives a sentence in `problems`. */
+export function checkSettings(values: Record<string, unknown>): { settings: Settings; problems: string[] } {
+  const valid: Record<string, unknown> = {};
+  const problems: string[] = [];
+  for (const [key, schema] of Object.entries(SETTINGS.shape)) {
+    const given = values[key] ?? undefined;
+    const [issue] = schema.safeParse(given).error?.issues ?? [];
+    if (issue) problems.push(t("{0} cannot be {1}. {2}", key, JSON.stringify(given).slice(0, 100), issue.message));
+    else valid[key] = given;
+  }
+  return { settings: SETTINGS.parse(valid), problems };
+}
