@@ -1,5 +1,5 @@
 import { type CacheLifetime, EFFORTS } from "../base/settings";
-import type { Bill } from "./messages";
+import { type Bill, IMAGE_TYPES } from "./messages";
 import type { ModelInfo } from "./port";
 
 /** For an organisation that may not use the default model, which requires data retention. */
@@ -58,6 +58,7 @@ export function tableModel(id: string): ModelInfo {
     source: row ? "table" : "guess",
     thinking: adaptive ? "adaptive" : "none",
     efforts: row && adaptive ? [...EFFORTS] : [],
+    ...(claude && { media: [...IMAGE_TYPES, "application/pdf"] }),
   };
 }
 
