@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { PERMISSION_MODES } from "../../src/core/base/settings";
 import { judge } from "../../src/core/permissions/judge";
 import type { Access } from "../../src/core/tools/tool";
@@ -11,7 +11,7 @@ function judgeIn(...setup: Parameters<typeof toolsIn>) {
   const tools = toolsIn(setup[0], { shell: "bash", ...setup[1] });
   const { workspace } = tools;
   const decide = (access: Access, policy: Partial<Parameters<typeof judge>[1]> = {}) =>
-    judge(access, { mode: "ask", allow: [], trusted: true, workspace, ...policy });
+    judge(access, { mode: "ask", allow: [], trusted: true, workspace, home: join(tools.root, "data"), ...policy });
   const verdict = async (...request: Parameters<typeof decide>) => (await decide(...request)).verdict;
   const edit = (path: string): Access => ({ kind: "edit", path: workspace.resolve(path), after: "" });
   return { ...tools, decide, verdict, edit };
@@ -135,9 +135,7 @@ test("rules cover MCP tools, singly or by server", async () => {
 });
 
 test("files that grant permissions or launch programs ask in every mode", async () => {
-  const { verdict, edit, root } = judgeIn();
-  vi.stubEnv("CARRYOVER_HOME", join(root, "data"));
-  onTestFinished(() => void vi.unstubAllEnvs());
+  const { verdict, edit } = judgeIn();
   const guarded = `.vscode/settings.json .VSCode/Tasks.JSON pkg/.vscode/launch.json .vscode/mcp.json a.code-workspace
     .mcp.json .claude/settings.local.json .git/hooks/pre-commit .git/config .husky/pre-push .mcp.json. data/hooks.json`;
   for (const path of guarded.split(/\s+/))

@@ -6,6 +6,11 @@ type Finding = Awaited<ReturnType<typeof lintSource>>["messages"][number];
 /** Stands in for every secret that is taken out of a text. */
 export const SECRET_MASK = "[secret masked]";
 
+/** gitignore patterns of the files that no tool reads, before the user's own. */
+export const SECRET_FILES = `.env .env.* *.env .envrc .dev.vars .netrc _netrc .git-credentials .pgpass .pypirc
+  *.pem *.key *.p12 id_rsa id_ecdsa id_ed25519
+  !.env.example !.env.sample !.env.template !example.env !sample.env !template.env`.split(/\s+/);
+
 /** The preset knows one exact form of Anthropic's keys. Admin keys, OAuth tokens and cut-off keys matter here too. */
 const ANTHROPIC_KEY = /sk-ant-[a-z]+\d*-[\w-]{16,}/g;
 
@@ -69,3 +74,6 @@ function mask(text: string, ranges: Range[]): string {
   }
   return masked + text.slice(at);
 }
+
+/** Chats of format 1 hold an older mask for the API key, which a model could copy from them. */
+export const countMasks = (text: string): number => text.split(SECRET_MASK).length + text.split("[API key]").length - 2;

@@ -15,24 +15,26 @@ export function missingRules(line: string, allow: string[], shell: string): stri
   const calls = callsOf(line, shell);
   if (!calls) return undefined;
   const missing = calls.filter((call) => !allow.some((rule) => covers(rule, call, shell)));
-  const rules = missing.map(ruleFor);
+  const rules = missing.map((call) => ruleFor(call, shell));
   // A rule is offered only if it works, which one with a variable or a glob in it would not.
   const sound = missing.every((call, index) => covers(rules[index] ?? "", call, shell));
   return sound ? [...new Set(rules)] : undefined;
 }
 
-/** A rule covers the calls that begin with its words. */
+/** A rule covers the calls that begin with its words, except that one for reading with git does not let it write a file. */
 function covers(rule: string, call: Call, shell: string): boolean {
   const exact = rule.trimEnd().endsWith(EXACT);
   const [words, ...more] = callsOf(rule.trim().replace(/ [$*]$/, ""), shell) ?? [];
   if (!words || more.length > 0 || (exact && words.length !== call.length)) return false;
+  if (call[0] === "git" && call.slice(words.length).some((word) => /^--output(=|$)/.test(word ?? ""))) return false;
   return words.every((word, index) => word !== undefined && word === call[index]);
 }
 
-function ruleFor(call: Call): string {
+function ruleFor(call: Call, shell: string): string {
   if (READERS.has(call[0] ?? "")) return call[0] ?? "";
   const line = call.map(quoted).join(" ");
-  return TASKS.exec(line)?.[0] ?? line + EXACT;
+  const task = TASKS.exec(line)?.[0];
+  return task && covers(task, call, shell) ? task : line + EXACT;
 }
 
 const quoted = (word = ""): string => (/^[\w./:=+@,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

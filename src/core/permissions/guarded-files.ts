@@ -1,9 +1,9 @@
 import { join, sep } from "node:path";
-import { defaultHome } from "../journal/folders";
+import { realPath } from "../workspace/real-path";
 import type { Workspace } from "../workspace/workspace";
 
 /** Files and folders, at any depth, that grant permissions or that another program runs without being asked. */
-const GUARDED = [
+export const GUARDED_FILES = [
   ".vscode/settings.json",
   ".vscode/tasks.json",
   ".vscode/launch.json",
@@ -13,6 +13,10 @@ const GUARDED = [
   ".claude/settings.json",
   ".claude/settings.local.json",
   ".claude/hooks",
+  ".claude/agents",
+  ".claude/commands",
+  ".claude/skills",
+  ".claude.json",
   ".devcontainer",
   ".devcontainer.json",
   ".git",
@@ -34,21 +38,32 @@ const GUARDED = [
   ".zshenv",
   ".zprofile",
 ];
+const OWN_SETTINGS = ["settings.json", "hooks.json", "mcp.json", "allowed.json", "programs"];
 const GUARDED_NAMES = /\.code-workspace\/$|\/\.claude\/settings[^/]*\.json\/$|\/code[^/]*\/user\/[^/]+\.json\/$/;
 
-/** `path` is resolved and inside the workspace. */
-export function isGuarded(path: string, workspace: Workspace): boolean {
-  const [label, whole] = [comparable(`/${workspace.label(path)}`), comparable(path)];
-  if (GUARDED_NAMES.test(label) || GUARDED.some((name) => label.includes(`/${name}/`))) return true;
+/** The folders of Carryover's own that hold secrets: sign-ins, and copies of every project's files. */
+export const privateFolders = (home: string): string[] => [
+  join(home, "programs", "sign-ins"),
+  join(home, "checkpoints"),
+];
+
+/** `path` is resolved. */
+export const isPrivate = (path: string, home: string): boolean =>
+  privateFolders(home).some((name) => leadsTo(name, path));
+
+/** `path` is resolved and inside the workspace. All of `home` is guarded, unless the workspace lies in it. */
+export function isGuarded(path: string, workspace: Workspace, home: string): boolean {
+  const label = comparable(`/${workspace.label(path)}`);
+  if (GUARDED_NAMES.test(label) || GUARDED_FILES.some((name) => label.includes(`/${name}/`))) return true;
   // A guarded name may be a symlink to this file, or to a folder above it.
-  const names = workspace.roots.flatMap((root) => GUARDED.map((name) => join(root, name)));
-  const own = ["settings.json", "hooks.json", "mcp.json"].map((name) => join(defaultHome(), name));
-  return names.concat(own).some((name) => leadsTo(name, whole, workspace));
+  const names = workspace.roots.flatMap((root) => GUARDED_FILES.map((name) => join(root, name)));
+  const own = leadsTo(home, workspace.root) ? OWN_SETTINGS.map((name) => join(home, name)) : [home];
+  return names.concat(own).some((name) => leadsTo(name, path));
 }
 
-function leadsTo(name: string, path: string, workspace: Workspace): boolean {
+function leadsTo(name: string, path: string): boolean {
   try {
-    return path.startsWith(comparable(workspace.resolve(name)));
+    return comparable(path).startsWith(comparable(realPath(name)));
   } catch {
     // A name that cannot be resolved leads nowhere.
     return false;

@@ -52,7 +52,7 @@ export const searchTool = defineTool({
         const output = await ripgrep(workspace, { options, paths, mostCharacters: MAX_OUTPUT_CHARACTERS, signal });
         if (stats.isFile() && output.text && !output.text.includes("\0"))
           return { text: `${workspace.label(scope.path)} is a binary file, and it matches.` };
-        const found = [...byFile(output.text)].filter(([label]) => matches(label) && !workspace.ignored(label));
+        const found = [...byFile(output.text)].filter(([label]) => matches(label) && workspace.searchable(label));
         return report(found, output.cut, Math.min(budgetTokens, MAX_TOKENS) - NOTE_TOKENS);
       },
     };

@@ -9,7 +9,11 @@ export type Access =
   | { kind: "read"; path: string }
   /** `before` is missing for a new file. */
   | { kind: "edit"; path: string; before?: string; after: string }
-  | { kind: "command"; command: string }
+  /** A change by the notes tool, which the mode does not hold up. `removes` if it deletes or rewords a note. */
+  | { kind: "notes"; path: string; before?: string; after: string; removes: boolean }
+  | { kind: "command"; command: string; outsideSandbox?: true }
+  /** `host` includes a port that is not the usual one. */
+  | { kind: "fetch"; url: string; host: string }
   | { kind: "external"; server: string; tool: string; input: string };
 
 export interface ToolOutput {

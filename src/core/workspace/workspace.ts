@@ -5,6 +5,7 @@ import { parse, relative, resolve, sep } from "node:path";
 import { t } from "@vscode/l10n";
 import ignore, { type Ignore } from "ignore";
 import { PlainError } from "../base/errors";
+import { SECRET_FILES } from "../base/secrets";
 import type { Editor } from "./editor";
 import { explained, FileChangedError } from "./file-errors";
 import { realPath } from "./real-path";
@@ -29,6 +30,8 @@ export class Workspace {
   readonly roots: string[];
   readonly editor?: Editor;
   readonly shell: string;
+  /** What a project's own rules say about reading an absolute path. */
+  readGuard?: (path: string) => "deny" | "ask" | undefined;
   private ignoreList?: { patterns: string; matcher: Ignore };
 
   constructor(private readonly options: WorkspaceOptions) {
@@ -60,12 +63,23 @@ export class Workspace {
     return this.rootOf(this.absolute(path)) !== undefined;
   }
 
+  /** The user's patterns come last, so that one with `!` can take a file off the built-in list. */
+  ignorePatterns(): string[] {
+    return [...SECRET_FILES, ...this.options.ignore()];
+  }
+
+  /** Whether a search may show the file's text, which nobody is asked about. */
+  searchable(path: string): boolean {
+    return !this.ignored(path) && !this.readGuard?.(this.absolute(path));
+  }
+
   /** Judges the path as written, in any letter case. A folder's path ends in "/". Patterns hold outside the workspace too. */
   ignored(path: string): boolean {
-    const patterns = this.options.ignore().join("\n");
+    const patterns = this.ignorePatterns().join("\n");
     if (this.ignoreList?.patterns !== patterns)
       this.ignoreList = { patterns, matcher: ignore({ allowRelativePaths: true }).add(patterns) };
     const absolute = this.absolute(path);
+    if (this.readGuard?.(absolute) === "deny") return true;
     const inner = slashed(relative(this.rootOf(absolute) ?? parse(absolute).root, absolute));
     return inner !== "" && this.ignoreList.matcher.ignores(path.endsWith("/") ? `${inner}/` : inner);
   }

@@ -1,0 +1,109 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
+import { redactKeys } from "../base/secrets";
+
+/** Files that hold secrets as named values, or in URLs. */
+const SECRET_FILE =
+  /(^|[\\/])(\.env\.[^\\/]*|[^\\/]*\.env|\.envrc|\.dev\.vars|\.npmrc|\.yarnrc(\.yml)?|[._]netrc|\.pypirc|\.git-credentials|\.gitconfig|\.git[\\/](.+[\\/])?config)$/i;
+const EXAMPLE_FILE = /example|sample|template/i;
+const SKIPPED_FOLDER = /^(node_modules|vendor|target|dist|build|venv|\..*)$/;
+const SECRET_NAME = /secret|token|passw(or)?d|credential|(key|(^|[_.-])(pass|pw|auth|salt|dsn|pat)|extraheader)$/i;
+
+/** `NAME=value`, `name: value` and `name = "value"`. The name may be an address, as in .npmrc. */
+const NAMED_VALUE = /^[ \t]*(?:export )?([^\s=#]+?)[ \t]*(?:=|:[ \t])[ \t]*(?:"([^"]*)"|'([^']*)'|([^\r\n]*))/gm;
+const URL_LOGIN = /:\/\/([^\s/@:]*)(?::([^\s/@]+))?@/g;
+const NETRC_PASSWORD = /(?<=^|\s)password[ \t]+([^\s=]\S*)/g;
+
+const MAX_FOLDERS = 500;
+const MAX_FILE_BYTES = 256 * 1024;
+const SEARCH_AGAIN_MS = 30_000;
+
+/** The secret values in a project's settings files and in the environment. Most have no form that a scanner would know. */
+export class KnownSecrets {
+  /** Only grows: a secret stays one after its file is gone. */
+  readonly #values = new Set<string>();
+  readonly #stamps = new Map<string, string>();
+  #searchedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly roots: string[]) {
+    for (const [name, value = ""] of Object.entries(process.env))
+      for (const secret of [...loginsIn(value), ...(SECRET_NAME.test(name) && isLiteral(value) ? [value] : [])])
+        this.#values.add(secret);
+  }
+
+  redact(text: string): string {
+    return redactKeys(text, this.#values);
+  }
+
+  /** Reads what has changed. `opened` is a file that a tool is reading, which may be anywhere. */
+  refresh(opened?: string): void {
+    const deep = performance.now() - this.#searchedAt > SEARCH_AGAIN_MS;
+    if (deep) this.#searchedAt = performance.now();
+    const found = this.roots.flatMap((root) => filesUnder(root, deep ? MAX_FOLDERS : 1));
+    for (const path of new Set([...this.#stamps.keys(), ...found, opened ?? ""]))
+      if (SECRET_FILE.test(path) && !EXAMPLE_FILE.test(basename(path))) this.#read(path);
+  }
+
+  #read(path: string): void {
+    try {
+      const stats = statSync(path, { throwIfNoEntry: false });
+      const stamp = `${stats?.ctimeMs} ${stats?.size}`;
+      if (!stats?.isFile() || stats.size > MAX_FILE_BYTES || this.#stamps.get(path) === stamp) return;
+      this.#stamps.set(path, stamp);
+      for (const secret of secretsIn(new TextDecoder().decode(readFileSync(path)))) this.#values.add(secret);
+    } catch {
+      // What cannot be read here cannot be printed by a tool either.
+    }
+  }
+}
+
+/** Nearest first, in at most `maxFolders` folders. */
+function filesUnder(root: string, maxFolders: number): string[] {
+  const folders = [root];
+  const files: string[] = [];
+  for (const folder of folders)
+    for (const entry of entriesOf(folder)) {
+      if (entry.name === ".git") files.push(join(folder, ".git", "config"));
+      else if (SECRET_FILE.test(entry.name)) files.push(join(folder, entry.name));
+      else if (entry.isDirectory() && folders.length < maxFolders && !SKIPPED_FOLDER.test(entry.name))
+        folders.push(join(folder, entry.name));
+    }
+  return files;
+}
+
+function entriesOf(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function secretsIn(text: string): string[] {
+  const secrets = loginsIn(text);
+  for (const [whole, password = ""] of text.matchAll(NETRC_PASSWORD)) secrets.push(...orWhole(password, whole));
+  for (const [whole, name = "", double, single, bare = ""] of text.matchAll(NAMED_VALUE)) {
+    const value = double ?? single ?? bare.replace(/[ \t]#.*/, "").trim();
+    if (!isLiteral(value)) continue;
+    if (SECRET_NAME.test(name))
+      secrets.push(...orWhole(value, whole.trim()), ...value.split(/\s+/).filter(looksRandom));
+    else if (looksRandom(value)) secrets.push(value);
+  }
+  return secrets;
+}
+
+const loginsIn = (text: string): string[] =>
+  [...text.matchAll(URL_LOGIN)].flatMap(([whole, user = "", password]) =>
+    password ? orWhole(password, whole.slice(1)) : looksRandom(user) ? [user] : [],
+  );
+
+/** A password such as "postgres" is an everyday word too, so it is masked only together with its name. */
+const orWhole = (value: string, whole: string): string[] => [redactKeys(value, [value]) === value ? whole : value];
+
+/** Not a switch, a small number, a file's path, or a reference to another variable. */
+const isLiteral = (value: string): boolean =>
+  !/^(|true|false|\d{1,6}|\$\{?[A-Z_]+\}?|\$\(.*\)|(~|\.{0,2})(\/[a-z\d._-]+)+)$/.test(value);
+
+/** A long run of letters and digits, which names such as `claude-sonnet-4-5` lack. */
+const looksRandom = (value: string): boolean =>
+  (value.match(/[a-z\d]{16,}/gi) ?? []).some((run) => /\d/.test(run) && /[a-z]/i.test(run));
