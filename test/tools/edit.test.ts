@@ -3,6 +3,7 @@ import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync, writeFileSync
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { SECRET_MASK } from "../../src/core/base/secrets";
 import { replaceText } from "../../src/core/tools/replace-text";
 import { FileChangedError } from "../../src/core/workspace/workspace";
 import { numbered, POSIX, toolsIn, UnsavedBuffers } from "./harness";
@@ -73,6 +74,52 @@ test("an ambiguous or missing old_text gets an error that shows the way", async 
   expect(disk("a")).toContain("x = 1\nif (ready)");
 });
 
+test("a character that only looks the same is named", async () => {
+  const { call } = toolsIn({ a: "intro\nsee pages 3\u20135 of the guide\nsay\u00a0it\n" });
+  const edit = (old_text: string) => call("edit_file", { path: "a", old_text, new_text: "y" });
+  await expect(edit("pages 3-5 of")).rejects.toThrow(/"-" where the file has "\u2013" \(U\+2013\).*from line 2:/s);
+  await expect(edit("say it")).rejects.toThrow(/U\+00A0.*from line 3:/s);
+});
+
+test("the nearest text is the passage that is most alike, not the first with a line in common", async () => {
+  const body = (name: string) =>
+    `function ${name}() {\n  const result = await somethingLongAndShared(options);\n  return ${name}Of(result);\n}\n`;
+  const { call } = toolsIn({ a: ["load", "save", "drop"].map(body).join("") });
+  const old_text = body("save").replace("return", "return await");
+  await expect(call("edit_file", { path: "a", old_text, new_text: "" })).rejects.toThrow("from line 5:\nfunction save");
+});
+
+test("several edits are made in order and give their lines, or none is made and each failure is named", async () => {
+  const content = numbered(40, (n) => `<${n}>`);
+  const { text, disk } = toolsIn({ a: content });
+  const edit = (...pairs: string[][]) =>
+    text("edit_file", { path: "a", edits: pairs.map(([old_text, new_text]) => ({ old_text, new_text })) });
+  await expect(edit(["<1>", "x"], ["absent", "x"], ["1", "x"])).rejects.toThrow(
+    /^No edit was made.\nEdit 2: .*not found.*\nEdit 3: .*several places/,
+  );
+  expect(disk("a")).toBe(content);
+  expect(await edit(["<30>", "z"], ["<2>", "a\nb"], ["b", "b\nc"])).toBe("Edited a:2-4, 32.");
+  expect(disk("a")).toBe(content.replace("<2>", "a\nb\nc").replace("<30>", "z"));
+});
+
+test("what is typed while a replace-all waits is not replaced", async () => {
+  const editor = new UnsavedBuffers();
+  const { prepare, root } = toolsIn({ a: "old 1\nkeep\nold 2\n" }, { editor });
+  const edit = await prepare("edit_file", { path: "a", old_text: "old", new_text: "new", all: true });
+  editor.buffers.set(join(root, "a"), "my old\nold 1\nkeep old\nold 2\n");
+  await edit.run();
+  expect(editor.buffers.get(join(root, "a"))).toBe("my old\nnew 1\nkeep old\nnew 2\n");
+});
+
+test("the mask of a secret is never written in its place", async () => {
+  const { call, disk } = toolsIn({ a: "key = real\n" });
+  const masked = `key = ${SECRET_MASK}`;
+  await expect(call("write_file", { path: "a", content: masked })).rejects.toThrow("stands for a secret");
+  await expect(call("edit_file", { path: "a", old_text: masked, new_text: "" })).rejects.toThrow("stands for a secret");
+  await expect(call("edit_file", { path: "a", old_text: "key", new_text: masked })).rejects.toThrow("stands for");
+  expect(disk("a")).toBe("key = real\n");
+});
+
 test("replacing more matches than the limit is refused", () => {
   expect(() => replaceText("a".repeat(100_001), "a", "b", true)).toThrow("over 100000 matches");
 });
@@ -100,7 +147,7 @@ test("a change made during approval is not overwritten", async () => {
   const write = await prepare("write_file", { path: "a", content: "agent" });
   const create = await prepare("write_file", { path: "b", content: "agent" });
   for (const name of ["a", "b"]) writeFileSync(join(root, name), "user");
-  await expect(edit.run()).rejects.toThrow("not found");
+  await expect(edit.run()).rejects.toThrow(FileChangedError);
   await expect(write.run()).rejects.toThrow(FileChangedError);
   await expect(create.run()).rejects.toThrow(FileChangedError);
   expect([disk("a"), disk("b")]).toEqual(["user", "user"]);

@@ -4,6 +4,7 @@ import { rgPath } from "@vscode/ripgrep";
 import { onTestFinished } from "vitest";
 import { DEFAULT_SETTINGS } from "../../src/core/base/settings";
 import type { CallContext } from "../../src/core/tools/tool";
+import { parseInput } from "../../src/core/tools/tool-input";
 import { workspaceTools } from "../../src/core/tools/workspace-tools";
 import type { Editor } from "../../src/core/workspace/editor";
 import { Jobs } from "../../src/core/workspace/jobs";
@@ -26,13 +27,13 @@ export function toolsIn(files: Record<string, string | Buffer> = {}, options: Op
   });
   const jobs = new Jobs(() => {});
   onTestFinished(() => jobs.stopAll());
-  const tools = workspaceTools(jobs);
+  const tools = workspaceTools(jobs, workspace);
   const prepare = async (name: string, input: unknown, context: Partial<CallContext> = {}) => {
     const tool = tools.find((candidate) => candidate.name === name);
     if (!tool) throw new Error(`No tool ${name}`);
     const { signal } = new AbortController();
     const defaults = { callId: "call", workspace, signal, budgetTokens: 12_000, progress() {} };
-    return tool.prepare(tool.input.parse(input), { ...defaults, ...context });
+    return tool.prepare(parseInput(tool, input), { ...defaults, ...context });
   };
   const call = async (...request: Parameters<typeof prepare>) => (await prepare(...request)).run();
   const text = async (...request: Parameters<typeof prepare>) => (await call(...request)).text;

@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { estimateTokens } from "../../src/core/base/tokens";
 import { capOutput } from "../../src/core/tools/cap-output";
-import { foldLog } from "../../src/core/tools/fold-log";
+import { condenseLog } from "../../src/core/tools/condense-log";
 import { numbered } from "./harness";
 
 test("output that fits is not touched", () => {
@@ -41,14 +42,14 @@ test.each([
   "test parser::case_# ... ok",
   "   Compiling crate# v1.0.2",
   "go: downloading example.com/m# v1.2.0",
-])("a run of %j folds, but not near a failure or the end", (shape) => {
+])("a run of %j is condensed, but not near a failure or the end", (shape) => {
   const run = (from: number) => numbered(50, (n) => shape.replace("#", String(from + n)));
   const lines = `${run(0)}FAIL the one that matters\n${run(50)}done`.split("\n");
-  expect(foldLog(lines.join("\n"))?.split("\n")).toEqual([
+  expect(condenseLog(lines.join("\n"))?.split("\n")).toEqual([
     lines[0],
-    "[47 similar lines folded]",
+    "[47 similar lines omitted]",
     ...lines.slice(48, 54),
-    "[43 similar lines folded]",
+    "[43 similar lines omitted]",
     ...lines.slice(-5),
   ]);
 });
@@ -63,10 +64,32 @@ test.each([
   ["a listing", "-rw-r--r-- 1 me me 12 Jan 1 ok #.txt"],
   ["grep output", "run.log:#:ok 1 - parses"],
   ["passing lines that warn", "✓ case # (warning: slow)"],
-])("%s is never folded", (_, shape) => {
-  expect(foldLog(numbered(50, (n) => shape.replace("#", String(n))))).toBeUndefined();
+])("%s is never condensed", (_, shape) => {
+  expect(condenseLog(numbered(50, (n) => shape.replace("#", String(n))))).toBeUndefined();
 });
 
-test("the context lines of a diff are never folded", () => {
-  expect(foldLog(`@@ -1,50 +1,51 @@\n${numbered(50, (n) => ` ✓ item ${n}`)}+✓ new\n`)).toBeUndefined();
+test("the context lines of a diff are never condensed", () => {
+  expect(condenseLog(`@@ -1,50 +1,51 @@\n${numbered(50, (n) => ` ✓ item ${n}`)}+✓ new\n`)).toBeUndefined();
+});
+
+// What each runner printed for 120 tests. Three fail, and all the others have "error" and "fails" in their names.
+const RUNNERS = ["node-tap", "node-spec", "vitest", "jest", "pytest", "go", "cargo"];
+const logOf = (runner: string) => readFileSync(new URL(`logs/${runner}.txt`, import.meta.url), "utf8");
+
+function expectEveryFailure(sent: string): void {
+  for (const name of ["alpha", "beta", "gamma"]) {
+    expect(sent).toMatch(new RegExp(`totals[ _]?${name}`, "i"));
+    expect(sent).toContain(`got-${name}`);
+    expect(sent).toContain(`want-${name}`);
+  }
+  expect(sent.match(/reports.?(an )?error/gi)?.length ?? 0).toBeLessThan(40);
+}
+
+test.each(RUNNERS)("a log of %s keeps every failure with its diff, when condensed and when cut", (runner) => {
+  const log = logOf(runner);
+  const condensed = condenseLog(log) ?? log;
+  expectEveryFailure(condensed);
+  expectEveryFailure(capOutput(condensed, 2000, "recall id 7"));
+  const noise = numbered(3000, (n) => `Error: request ${n} was refused, as the test meant it to be`);
+  expectEveryFailure(capOutput(noise + condensed + noise, 4000, "recall id 7"));
 });

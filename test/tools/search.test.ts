@@ -1,8 +1,11 @@
-import { symlinkSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { chmodSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
+import { rgPath } from "@vscode/ripgrep";
 import { expect, test } from "vitest";
 import { estimateTokens } from "../../src/core/base/tokens";
 import { PathFinder } from "../../src/core/workspace/find-paths";
+import { Workspace } from "../../src/core/workspace/workspace";
 import { tempFolder } from "../support/folder";
 import { numbered, POSIX, toolsIn } from "./harness";
 
@@ -133,5 +136,46 @@ test("mentions find files and folders by a fuzzy query, best first", async () =>
 
 test("a missing ripgrep is named", async () => {
   const { text } = toolsIn({}, { ripgrep: async () => join(tempFolder(), "rg") });
-  await expect(text("list_files", {})).rejects.toThrow("ripgrep could not start");
+  await expect(text("list_files", {})).rejects.toThrow(/rg could not start/);
+});
+
+test.runIf(POSIX).each(["kill -9 $$", "echo panicked >&2; exit 101"])(
+  "a ripgrep that ends by %j is an error",
+  async (end) => {
+    const program = join(tempFolder({ rg: `#!/bin/sh\n${end}\n` }), "rg");
+    chmodSync(program, 0o755);
+    const { text } = toolsIn({ a: "hit" }, { ripgrep: async () => program });
+    await expect(text("search", { pattern: "hit" })).rejects.toThrow("crashed or was killed");
+    await expect(text("list_files", {})).rejects.toThrow("crashed or was killed");
+  },
+);
+
+test.each([true, false])("ignore files above the project hide nothing (a repository: %s)", async (repository) => {
+  const project = { ".gitignore": "*.log\n", ".ignore": "src\n", "src/a.ts": "hit", "src/a.log": "hit" };
+  const above = tempFolder({
+    ".gitignore": "*\n",
+    ...Object.fromEntries(Object.entries(project).map(([name, text]) => [`p/${name}`, text])),
+  });
+  if (repository) execFileSync("git", ["init", "-q"], { cwd: join(above, "p") });
+  const workspace = new Workspace({ roots: [join(above, "p")], ripgrep: async () => rgPath, ignore: () => [] });
+  const { text } = toolsIn();
+  expect(await text("list_files", {}, { workspace })).toBe(".gitignore\n.ignore\nsrc/a.ts");
+  expect(await text("search", { pattern: "hit", path: "src" }, { workspace })).toBe("src/a.ts\n1:hit");
+});
+
+test.each(["packages/x/**", "**/x/**", "{packages,apps}/x/*"])(
+  "the glob %s finds its matches among far more",
+  async (glob) => {
+    const flood = numbered(200_000, (n) => `match ${n}`);
+    const { text } = toolsIn({ a: flood, "packages/a/a": flood, "packages/x/a": "match", "packages/z/a": flood });
+    expect(await text("search", { pattern: "match", glob })).toBe("packages/x/a\n1:match");
+  },
+);
+
+test.runIf(POSIX)("a glob does not lead out of the workspace", async () => {
+  const outside = tempFolder({ a: "hit" });
+  const { text, root } = toolsIn();
+  symlinkSync(outside, join(root, "link"));
+  for (const glob of ["link/**", `../${basename(outside)}/**`])
+    expect(await text("search", { pattern: "hit", glob })).toBe("No matches.");
 });

@@ -14,7 +14,3 @@ export function skipLines(text: string, from: number, count: number): number {
 
 /** Drops the last line of a text that was cut, unless it is the only one. */
 export const wholeLines = (head: string): string => head.slice(0, head.lastIndexOf("\n") + 1) || head;
-
-/** A line that reports a fault. It errs towards yes: such lines are the last to be cut or folded. */
-export const TROUBLE =
-  /error|exception|warn|fail|fatal|panic|traceback|assert|denied|refused|timed out|segmentation|\bnot ok\b|\bERR\b|[✗✘✖×❌]|エラー|失敗|警告/i;

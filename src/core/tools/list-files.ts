@@ -4,7 +4,7 @@ import { filesUnder } from "../workspace/ripgrep";
 import type { Workspace } from "../workspace/workspace";
 import { lineAt, wholeLines } from "./lines";
 import { defineTool } from "./tool";
-import { globMatcher, scopeOf, shownPath } from "./tool-path";
+import { scopeOf, shownPath } from "./tool-path";
 
 /** A listing is for finding the way, so it takes less than a file may. */
 const MAX_TOKENS = 3000;
@@ -12,20 +12,19 @@ const NOTE_TOKENS = 50;
 
 export const listFilesTool = defineTool({
   name: "list_files",
-  description: "List files recursively.",
+  description: "List files recursively, without git-ignored ones.",
   input: z.object({ path: z.optional(z.string()), glob: z.optional(z.string()) }),
   parallel: true,
   target: ({ path, glob }, workspace) => [workspace.label(path ?? "."), glob].filter(Boolean).join(" "),
   async prepare({ path, glob }, { workspace, budgetTokens, signal }) {
-    const scope = scopeOf(workspace, path);
+    const scope = await scopeOf(workspace, path, glob);
     const folder = workspace.label(scope.path);
-    const matches = await globMatcher(glob, folder);
     return {
       access: { kind: "read", path: scope.path },
       async run() {
-        const { files, complete } = await filesUnder(workspace, scope.paths(), signal);
+        const { files, complete } = await filesUnder(workspace, scope.paths(), signal, scope.matches);
         const tokens = Math.min(budgetTokens, MAX_TOKENS) - NOTE_TOKENS;
-        const text = listing(workspace, files.filter(matches), folder === "." ? 0 : folder.length + 1, tokens);
+        const text = listing(workspace, files, folder === "." ? 0 : folder.length + 1, tokens);
         return { text: complete ? text : `${text}\n[incomplete: too many files; give a narrower path]` };
       },
     };

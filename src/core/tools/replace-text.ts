@@ -1,11 +1,19 @@
 import { PlainError } from "../base/errors";
-import { headWithin } from "../base/tokens";
 import { withLf } from "../workspace/text-file";
-import { lineAt, skipLines } from "./lines";
+import { lineAt } from "./lines";
 
 const MAX_NAMED_MATCHES = 5;
 const MAX_REPLACED = 100_000;
-const HINT_TOKENS = 250;
+
+/** Holds both texts, with LF endings, for whoever can say how they differ. */
+export class TextNotFoundError extends PlainError {
+  constructor(
+    readonly text: string,
+    readonly wanted: string,
+  ) {
+    super("old_text was not found.");
+  }
+}
 
 /** Replaces `oldText` literally, whatever the line endings on either side. New lines end as their neighbours do. */
 export function replaceText(text: string, oldText: string, newText: string, all: boolean): string {
@@ -17,7 +25,7 @@ export function replaceText(text: string, oldText: string, newText: string, all:
   for (let at = plain.indexOf(old); at !== -1; at = plain.indexOf(old, at + (all ? old.length : 1)))
     if (places.push(at) > (all ? MAX_REPLACED : MAX_NAMED_MATCHES)) break;
   if (places.length > MAX_REPLACED) throw new PlainError(`old_text has over ${MAX_REPLACED} matches. Use a command.`);
-  if (places.length === 0) throw new PlainError(notFound(plain, old));
+  if (places.length === 0) throw new TextNotFoundError(plain, old);
   if (places.length > 1 && !all) throw new PlainError(ambiguous(plain, places));
 
   // What both texts share is not rewritten, so it keeps its own line endings in a file that mixes them.
@@ -54,19 +62,4 @@ function ambiguous(text: string, places: number[]): string {
   const lines = places.slice(0, MAX_NAMED_MATCHES).map((place) => lineAt(text, place));
   const more = places.length > MAX_NAMED_MATCHES ? " and more" : "";
   return `old_text matches in several places (lines ${lines.join(", ")}${more}). Add lines around it, or set all to true.`;
-}
-
-/** Shows the place where one of the wanted lines stands, so that the next try needs no read. */
-function notFound(text: string, old: string): string {
-  const lines = old.split("\n");
-  const anchors = lines.slice(0, 20).map((line, index) => ({ line: line.trim(), index }));
-  for (const { line, index } of anchors.sort((a, b) => b.line.length - a.line.length)) {
-    const at = line.length < 4 ? -1 : text.indexOf(line);
-    if (at === -1) continue;
-    const first = Math.max(1, lineAt(text, at) - index);
-    const start = skipLines(text, 0, first - 1);
-    const there = headWithin(text.slice(start, skipLines(text, start, lines.length)), HINT_TOKENS);
-    return `old_text was not found; it must match exactly, spaces and tabs included. The nearest text, from line ${first}:\n${there}`;
-  }
-  return "old_text was not found. Read the file again and copy the text exactly.";
 }

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve, sep } from "node:path";
 import { PlainError } from "../base/errors";
 import type { Workspace } from "../workspace/workspace";
 
@@ -16,20 +17,39 @@ export function toolPath(workspace: Workspace, path: string): string {
 export const missing = (label: string): PlainError =>
   new PlainError(`${label} does not exist. Find the right path with list_files.`);
 
-/** Where a listing or a search looks: the given path, or every folder of the workspace. */
-export function scopeOf(workspace: Workspace, path: string | undefined): { path: string; paths(): string[] } {
-  if (!path) return { path: workspace.root, paths: () => workspace.roots };
-  const resolved = toolPath(workspace, path);
+interface SearchScope {
+  /** The given path, or the first folder of the workspace. */
+  path: string;
+  /** Where to walk. Call it once the read is approved. */
+  paths(): string[];
+  matches(label: string): boolean;
+}
+
+/** Where a listing or a search looks: the given path, or every folder of the workspace, narrowed by the glob. */
+export async function scopeOf(workspace: Workspace, given?: string, glob?: string): Promise<SearchScope> {
+  const path = given ? toolPath(workspace, given) : workspace.root;
+  const whole = given ? [path] : workspace.roots;
+  const { matches, base } = await parseGlob(glob, workspace.label(path));
   const paths = () => {
-    if (!existsSync(resolved)) throw missing(workspace.label(resolved));
-    return [resolved];
+    if (!existsSync(path)) throw missing(workspace.label(path));
+    if (!base) return whole;
+    // The glob's plain start spares the walk through the rest of a large tree. It must not lead out, even by a symlink.
+    const starts = [...new Set([workspace.root, path].map((folder) => resolve(folder, base)))].filter(
+      (start) => whole.some((folder) => start.startsWith(folder + sep)) && existsSync(start),
+    );
+    const [start] = starts;
+    const inner = start && starts.length === 1 && !`${path}${sep}`.startsWith(resolve(workspace.root, base) + sep);
+    return inner && workspace.resolve(start) === start ? starts : whole;
   };
-  return { path: resolved, paths };
+  return { path, paths, matches };
 }
 
 /** A glob without a slash matches names at any depth; one with a slash starts at the workspace or at `folder`. */
-export async function globMatcher(glob: string | undefined, folder: string): Promise<(label: string) => boolean> {
-  if (!glob) return () => true;
+async function parseGlob(
+  glob: string | undefined,
+  folder: string,
+): Promise<Pick<SearchScope, "matches"> & { base?: string }> {
+  if (!glob) return { matches: () => true };
   // A glob becomes a backtracking regular expression, whose cost is a power of its wildcards.
   const wildcards = (part: string) => part.match(/\*+/g)?.length ?? 0;
   if (glob.length > 500 || wildcards(glob) > 10 || glob.split(/[/,]/).some((name) => wildcards(name) > 3))
@@ -43,7 +63,7 @@ export async function globMatcher(glob: string | undefined, folder: string): Pro
   const test = pattern.includes("/")
     ? (label: string) => matches(label) || (label.startsWith(prefix) && matches(label.slice(prefix.length)))
     : (label: string) => matches(label.slice(label.lastIndexOf("/") + 1));
-  return (label) => test(label) !== negated;
+  return { matches: (label) => test(label) !== negated, base: /^(?:[\w@. -]+\/)+/.exec(glob)?.[0] };
 }
 
 /** Keeps a name with a line break or an escape in it from posing as several lines of output. */

@@ -19,14 +19,16 @@ export type Access =
 export interface ToolOutput {
   /** The whole output. The loop stores it for `recall`, and cuts what it sends to `budgetTokens`. */
   text: string;
-  /** A leaner form to send instead, such as a log with its repetitive lines folded. */
+  /** A leaner form to send instead, such as a condensed log. */
   lean?: string;
+  /** From a tool that pages: the output for another budget. It may then use all that the step has left. */
+  within?(tokens: number): Pick<ToolOutput, "text" | "facts">;
   /** Images and PDFs for the model to look at. `tokens` is an estimate. */
   media?: { label: string; mediaType: MediaType; bytes: Buffer; tokens: number }[];
   failed?: boolean;
   /** Never cleared from the context. */
   keep?: boolean;
-  facts?: Omit<Facts, "changed">;
+  facts?: Omit<Facts, "changed"> & { version?: string; lines?: [number, number] };
   changed?: { path: string; before?: string; after: string };
   /** What the user said in the course of the call. It is journalled as theirs, not as output. */
   userWords?: string;
@@ -40,6 +42,15 @@ export interface CallContext {
   budgetTokens: number;
   /** Shows output to the user while the call runs. */
   progress(text: string): void;
+  /** Whether the model can look at this kind of file. */
+  accepts?(type: MediaType): boolean;
+  /** Whether the model has read or written the file when it held `text`. */
+  hasSeen?(path: string, text: string): boolean;
+  /**
+   * For what a call finds that it must touch only once it runs. Approves all the steps, then runs them in order.
+   * Rejects, having run none, if one is refused.
+   */
+  perform?(steps: PreparedCall[]): Promise<ToolOutput[]>;
 }
 
 export interface PreparedCall {
@@ -54,6 +65,8 @@ export interface Tool<Input = unknown> {
   input: z.ZodMiniType<Input>;
   /** May run at the same time as its neighbours. */
   parallel?: boolean;
+  /** Whether a call changes files. If such a call fails, the commands after it in the same reply are not run. */
+  edits?(input: Input): boolean;
   /** The path, command or query of a call, for its row and its stub. */
   target(input: Input, workspace: Workspace): string;
   prepare(input: Input, context: CallContext): Promise<PreparedCall>;

@@ -1,4 +1,6 @@
 import type { Jobs } from "../workspace/jobs";
+import type { Workspace } from "../workspace/workspace";
+import { codeTool } from "./code";
 import { editFileTool } from "./edit-file";
 import { jobTool } from "./job";
 import { listFilesTool } from "./list-files";
@@ -6,14 +8,17 @@ import { readFileTool } from "./read-file";
 import { runCommandTool } from "./run-command";
 import { searchTool } from "./search";
 import type { Tool } from "./tool";
+import { webFetchTool } from "./web-fetch";
 import { writeFileTool } from "./write-file";
 
-export const workspaceTools = (jobs: Jobs): Tool[] => [
+export const workspaceTools = (jobs: Jobs, workspace?: Workspace): Tool[] => [
   readFileTool,
   editFileTool,
   writeFileTool,
   listFilesTool,
   searchTool,
+  ...(workspace?.editor?.languageServers ? [codeTool(workspace.editor.languageServers)] : []),
   runCommandTool(jobs),
   jobTool(jobs),
+  webFetchTool,
 ];

@@ -1,5 +1,16 @@
+import type { LanguageServers } from "./language-servers";
+
+/** The editor's own conversions, in the encoding that it uses for `path`. */
+export interface Encoding {
+  /** Rejects with a PlainError if the bytes are binary. */
+  decode(bytes: Uint8Array, path: string): Promise<string>;
+  encode(text: string, path: string): Promise<Uint8Array>;
+}
+
 /** What an editor adds to the files on disk. Paths are absolute, with symlinks resolved. */
 export interface Editor {
+  readonly languageServers?: LanguageServers;
+  readonly encoding?: Encoding;
   /** The text of the file's open buffer, saved or not, without a BOM. */
   bufferText(path: string): string | undefined;
   /**

@@ -18,7 +18,11 @@ export function explained<Result>(label: string, operation: () => Result): Resul
 }
 
 function causeOf(error: unknown): string {
-  switch (codeOf(error)) {
+  // Windows gives the same codes for a file that is held open. A read-only one is refused before the rename.
+  const held = process.platform === "win32" && (error as NodeJS.ErrnoException).syscall === "rename";
+  switch (held ? "EBUSY" : codeOf(error)) {
+    case "EBUSY":
+      return t("another program is holding this file.");
     case "EACCES":
     case "EPERM":
     case "EROFS":

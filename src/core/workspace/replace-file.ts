@@ -1,15 +1,9 @@
-import {
-  accessSync,
-  chmodSync,
-  chownSync,
-  constants,
-  mkdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { accessSync, chmodSync, chownSync, constants, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import stubborn from "stubborn-fs";
+
+/** On Windows an indexer or a virus scanner holds a file for a moment, and a rename over it fails meanwhile. */
+const HELD_MS = process.platform === "win32" ? 2000 : 0;
 
 /**
  * Writes all of `bytes` or nothing, keeping the file's mode and owner. write-file-atomic is not used because it
@@ -27,7 +21,7 @@ export function replaceFile(path: string, bytes: Uint8Array | string, newMode?: 
       keepOwner(draft, old);
       chmodSync(draft, old.mode);
     }
-    renameSync(draft, path);
+    stubborn.retry.renameSync({ timeout: HELD_MS })(draft, path);
   } catch (error) {
     rmSync(draft, { force: true });
     throw error;

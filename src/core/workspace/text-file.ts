@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { t } from "@vscode/l10n";
 import { PlainError } from "../base/errors";
+import { changedStretch } from "./line-changes";
 
 const MAX_MEGABYTES = 20;
 /** As far as git looks for the NUL byte that marks a binary file. */
@@ -37,32 +38,16 @@ export function decode(bytes: Buffer, label: string): string {
 
 export const withLf = (text: string): string => text.replace(/\r\n/g, "\n");
 
-/** The bytes of a file that held `before` as `bytes`, once it holds `after`. */
+/** The bytes of a file that held `before` as `bytes`, once it holds `after`, for when no editor knows its encoding. */
 export function encodeChange(bytes: Buffer, before: string, after: string, label: string): Buffer {
   const bom = bytes.subarray(0, bytes.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0);
-  if (isUtf8(bytes)) return Buffer.concat([bom, Buffer.from(after)]);
+  if (isUtf8(bytes) && decode(bytes, label) === before) return Buffer.concat([bom, Buffer.from(after)]);
+  // Only whole ASCII lines are safe: a Shift-JIS character can end in an ASCII byte.
+  const { start, removed, added } = changedStretch(before, after);
+  if (bytes.includes(0) || removed.concat(added).some((line) => /\P{ASCII}/u.test(line)))
+    throw new PlainError(t("{0} is not UTF-8, so only its plain ASCII lines can be changed. It is untouched.", label));
   // Latin-1 gives every byte back as it was, whatever the real encoding.
   const lines = bytes.toString("latin1", bom.length).split("\n");
-  const { start, removed, added } = asciiChange(before, after, label);
   const changed = lines.slice(0, start).concat(added, lines.slice(start + removed.length));
   return Buffer.concat([bom, Buffer.from(changed.join("\n"), "latin1")]);
-}
-
-/** The lines that differ. In an unknown encoding only whole ASCII lines are safe: a Shift-JIS character can end in an ASCII byte. */
-export function asciiChange(before: string, after: string, label: string) {
-  const change = changedLines(before, after);
-  if (change.removed.concat(change.added).some((line) => /\P{ASCII}/u.test(line)))
-    throw new PlainError(t("{0} is not UTF-8, so only its plain ASCII lines can be changed. It is untouched.", label));
-  return change;
-}
-
-/** The one stretch of lines that covers every difference. `start` counts from 0. */
-function changedLines(before: string, after: string): { start: number; removed: string[]; added: string[] } {
-  const [old, next] = [before.split("\n"), after.split("\n")];
-  const shorter = Math.min(old.length, next.length);
-  let start = 0;
-  while (start < shorter && old[start] === next[start]) start++;
-  let same = 0;
-  while (start + same < shorter && old.at(-1 - same) === next.at(-1 - same)) same++;
-  return { start, removed: old.slice(start, old.length - same), added: next.slice(start, next.length - same) };
 }

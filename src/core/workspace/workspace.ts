@@ -1,17 +1,18 @@
 import { isUtf8 } from "node:buffer";
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { parse, relative, resolve, sep } from "node:path";
+import { dirname, join, parse, relative, resolve, sep } from "node:path";
 import { t } from "@vscode/l10n";
 import ignore, { type Ignore } from "ignore";
 import { PlainError } from "../base/errors";
 import { SECRET_FILES } from "../base/secrets";
-import type { Editor } from "./editor";
+import type { Editor, Encoding } from "./editor";
 import { explained, FileChangedError } from "./file-errors";
+import { onUnknownHost } from "./network-path";
 import { realPath } from "./real-path";
 import { replaceFile } from "./replace-file";
 import { defaultShell } from "./shell-kind";
-import { asciiChange, checkSize, decode, encodeChange, readBytes, withLf } from "./text-file";
+import { checkSize, decode, encodeChange, readBytes, withLf } from "./text-file";
 
 export { FileChangedError };
 
@@ -49,7 +50,19 @@ export class Workspace {
 
   /** Absolute, with symlinks resolved, also for a file that does not exist yet. */
   resolve(path: string): string {
-    return explained(path, () => realPath(this.absolute(path)));
+    const absolute = this.absolute(path);
+    if (onUnknownHost(absolute, [...this.roots, homedir()]))
+      throw new PlainError(t("{0} is a network or device path. To use it, add its folder to the workspace.", path));
+    return explained(path, () => realPath(absolute));
+  }
+
+  /** Whether a git repository holds the path. One that spans the home folder is for dotfiles, and holds no project below it. */
+  inRepository(path: string): boolean {
+    const home = homedir();
+    for (let folder = this.absolute(path); ; folder = dirname(folder)) {
+      if (existsSync(join(folder, ".git"))) return this.contains(folder) || folder !== realPath(home);
+      if (folder === dirname(folder)) return false;
+    }
   }
 
   /** Relative to the first folder, with "/", when inside; else absolute. It resolves back to the same file. */
@@ -93,42 +106,68 @@ export class Workspace {
       checkSize(buffer.length, label);
       return buffer;
     }
-    const bytes = explained(label, () => readBytes(file, label));
-    return bytes && decode(bytes, label);
+    const bytes = this.readBytes(file);
+    return bytes && this.decode(bytes, file);
+  }
+
+  /** What is on disk at a resolved path. Undefined if missing; a PlainError if too large. */
+  readBytes(file: string): Buffer | undefined {
+    const label = this.label(file);
+    return explained(label, () => readBytes(file, label));
+  }
+
+  /** Whether `text`, as read from a file, has U+FFFD in place of bytes that could not be decoded. */
+  garbled(file: string, text: string): boolean {
+    return text.includes("\uFFFD") && !isUtf8(this.readBytes(file) ?? Buffer.alloc(0));
   }
 
   /** Whether the file's open buffer differs from the disk in more than line endings, which editors make uniform. */
-  unsaved(path: string): boolean {
-    const buffer = this.editor?.bufferText(path);
-    const label = this.label(path);
-    const bytes = buffer === undefined ? undefined : explained(label, () => readBytes(path, label));
-    return buffer !== undefined && bytes !== undefined && withLf(decode(bytes, label)) !== withLf(buffer);
+  async unsaved(file: string): Promise<boolean> {
+    const buffer = this.editor?.bufferText(file);
+    const bytes = buffer === undefined ? undefined : this.readBytes(file);
+    return buffer !== undefined && bytes !== undefined && withLf(await this.decode(bytes, file)) !== withLf(buffer);
   }
 
   /** Undefined stands for no file. Throws FileChangedError if the file no longer holds `before`. */
   async change(path: string, before: string | undefined, after: string | undefined): Promise<void> {
     const file = this.resolve(path);
     const label = this.label(file);
-    const bytes = explained(label, () => readBytes(file, label));
     const buffer = this.editor?.bufferText(file);
     if (buffer !== undefined && buffer !== before) throw new FileChangedError(label);
 
-    if (buffer !== undefined && after !== undefined) {
-      const foreign = bytes !== undefined && !isUtf8(bytes);
-      if (foreign) asciiChange(buffer, after, label);
-      // An editor that misread the encoding would save U+FFFD over the bytes that it could not read.
-      if (!(foreign && buffer.includes("\uFFFD"))) {
-        if (await this.editor?.editBuffer(file, buffer, after)) return;
-        throw new FileChangedError(label);
-      }
+    // An editor that misread the encoding would save U+FFFD over the bytes that it could not read.
+    if (this.editor && buffer !== undefined && after !== undefined && !this.garbled(file, buffer)) {
+      if (this.editor.encoding) await this.encodedBy(this.editor.encoding, after, file);
+      if (await this.editor.editBuffer(file, buffer, after)) return;
+      throw new FileChangedError(label);
     }
 
-    // Nothing is awaited from the read to the write, so no other chat in this process can come between them.
-    if ((bytes && decode(bytes, label)) !== before) throw new FileChangedError(label);
-    explained(label, () => {
-      if (after === undefined) rmSync(file, { force: true });
-      else replaceFile(file, bytes ? encodeChange(bytes, before ?? "", after, label) : Buffer.from(after));
-    });
+    const bytes = this.readBytes(file);
+    if ((bytes && (await this.decode(bytes, file))) !== before) throw new FileChangedError(label);
+    const next = after === undefined ? undefined : await this.encode(file, bytes, before ?? "", after);
+    // Nothing is awaited from this read to the write, so no other chat in this process can come between them.
+    const now = this.readBytes(file);
+    if (now && bytes ? !now.equals(bytes) : now !== bytes) throw new FileChangedError(label);
+    explained(label, () => (next ? replaceFile(file, next) : rmSync(file, { force: true })));
+  }
+
+  private async decode(bytes: Buffer, file: string): Promise<string> {
+    return this.editor?.encoding?.decode(bytes, file) ?? decode(bytes, this.label(file));
+  }
+
+  /** The editor's encoding is used only if it gives back the file's present bytes, so that no others change. */
+  private async encode(file: string, bytes: Buffer | undefined, before: string, after: string): Promise<Uint8Array> {
+    const encoding = this.editor?.encoding;
+    if (encoding && (!bytes || bytes.equals(await encoding.encode(before, file))))
+      return this.encodedBy(encoding, after, file);
+    return bytes ? encodeChange(bytes, before, after, this.label(file)) : Buffer.from(after);
+  }
+
+  /** Refuses a text for which the editor would save question marks. */
+  private async encodedBy(encoding: Encoding, text: string, file: string): Promise<Buffer> {
+    const bytes = Buffer.from(await encoding.encode(text, file));
+    if (bytes.equals(Buffer.from(text)) || (await encoding.decode(bytes, file)) === text) return bytes;
+    throw new PlainError(t("The encoding of {0} lacks some of the new characters. It is untouched.", this.label(file)));
   }
 
   private absolute(path: string): string {

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
 import * as vscode from "vscode";
 import type { Editor, Workspace } from "../../core";
+import { fileEncoding } from "./encoding";
+import { languageServers } from "./language-servers";
 import { documentOf } from "./open-documents";
 import { watchProblems } from "./problems";
 
@@ -10,6 +12,9 @@ export function editorBuffers(subscriptions: vscode.Disposable[], workspace: () 
   const forget = (document: vscode.TextDocument) => unsaved.delete(document);
   subscriptions.push(vscode.workspace.onDidSaveTextDocument(forget), vscode.workspace.onDidCloseTextDocument(forget));
   return {
+    encoding: fileEncoding(workspace),
+    languageServers,
+
     bufferText(path) {
       const document = documentOf(path);
       return document && (document.isDirty || savesExactly(document)) ? document.getText() : undefined;
@@ -57,7 +62,7 @@ function savesExactly(document: vscode.TextDocument): boolean {
   }
 }
 
-/** Replaces only the lines that differ, so that the cursor, folds and breakpoints elsewhere stay put. */
+/** Replaces only the lines that differ, so that the cursor, collapsed regions and breakpoints elsewhere stay put. */
 function smallestEdit(document: vscode.TextDocument, before: string, after: string): vscode.TextEdit {
   const shortest = Math.min(before.length, after.length);
   let start = 0;

@@ -18,7 +18,7 @@ export function listProblems(workspace: Workspace, least: vscode.DiagnosticSever
     const serious = all.filter(({ severity }) => severity <= least);
     if (uri.scheme !== "file" || serious.length === 0) return [];
     const path = workspace.resolve(uri.fsPath);
-    if (!workspace.contains(path) || workspace.ignored(path)) return [];
+    if (!workspace.contains(path) || !workspace.searchable(path)) return [];
     return serious.map((diagnostic) => ({ label: workspace.label(path), diagnostic }));
   });
   return problems.sort((a, b) => a.diagnostic.severity - b.diagnostic.severity);
