@@ -1,37 +1,53 @@
 import { t } from "@vscode/l10n";
-import type { Answer, Ask } from "../core";
+import { type Answer, type Ask, type Host, TaskQueue } from "../core";
+import { oneLine } from "./format";
 import type { Style } from "./screen";
+import type { Session } from "./session";
 import type { Terminal } from "./terminal";
 
 const DIFF_STYLES: Record<string, Style> = { "+": "green", "-": "red" };
 const DIFF_TIMEOUT_MS = 2000;
 
 /** Asks on the terminal, one question at a time. */
-export function terminalApprover(terminal: Terminal): (ask: Ask, signal: AbortSignal) => Promise<Answer> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (ask, signal) => {
-    const answer = last.then(() => put(ask, terminal, signal));
-    last = answer.catch(() => {});
-    return answer;
-  };
+export function terminalApprover(terminal: Terminal, session: () => Session): NonNullable<Host["ask"]> {
+  const queue = new TaskQueue();
+  return (ask, signal) =>
+    queue.run(async () => {
+      signal.throwIfAborted();
+      terminal.note("");
+      if (ask.agent)
+        terminal.note(t("Subagent {0} asks. Its task: {1}", ask.agent, oneLine(session().taskOf(ask.agent))), "cyan");
+      await show("path" in ask ? { ...ask, path: session().host.workspace.label(ask.path) } : ask, terminal);
+      if ("reason" in ask && ask.reason) terminal.note(ask.reason, "yellow");
+      if (ask.kind !== "question") return approval(ask, terminal, signal);
+      const text = await terminal.question(
+        { prompt: t("Answer:"), secret: "secret" in ask && Boolean(ask.secret) },
+        signal,
+      );
+      return text
+        ? { accepted: true, text: (/^\d+$/.test(text) && ask.choices[Number(text) - 1]) || text }
+        : { accepted: false };
+    });
 }
 
-async function put(ask: Ask, terminal: Terminal, signal: AbortSignal): Promise<Answer> {
-  signal.throwIfAborted();
-  await show(ask, terminal);
-  if ("reason" in ask && ask.reason) terminal.note(ask.reason, "yellow");
-  if (ask.kind === "question") {
-    const text = (await terminal.question(t("Answer:"), signal)).trim();
-    return text ? { accepted: true, text: ask.choices[Number(text) - 1] ?? text } : { accepted: false };
-  }
+/** Only the offered keys decide. Other words might mean yes or no, so the question is put again. */
+async function approval(ask: Ask, terminal: Terminal, signal: AbortSignal): Promise<Answer> {
   const rules = "rules" in ask && ask.rules?.length ? ask.rules : undefined;
   if (rules) terminal.note(t("a always allows: {0}", rules.join(", ")), "dim");
-  const prompt = rules ? t("y, a, n, or a reason to refuse:") : t("y, n, or a reason to refuse:");
-  let text = "";
-  while (!text) text = (await terminal.question(prompt, signal)).trim();
-  if (/^y(es)?$/i.test(text)) return { accepted: true };
-  if (rules && /^a(lways)?$/i.test(text)) return { accepted: true, always: true };
-  return /^no?$/i.test(text) ? { accepted: false } : { accepted: false, text };
+  const prompt = rules ? t("y yes, a always, n no, r no with a reason:") : t("y yes, n no, r no with a reason:");
+  for (let draft = ""; ; ) {
+    const text = await terminal.question({ prompt }, signal);
+    const key = text.normalize("NFKC").toLowerCase();
+    if (key === "y" || key === "yes") return { accepted: true };
+    if (rules && (key === "a" || key === "always")) return { accepted: true, always: true };
+    if (key === "n" || key === "no") return { accepted: false };
+    if (key === "r") {
+      const reason = await terminal.question({ prompt: t("Reason:"), draft }, signal);
+      return { accepted: false, ...(reason && { text: reason }) };
+    }
+    draft = text || draft;
+    if (text) terminal.note(t("Nothing is decided yet. Answer with one of the letters."), "yellow");
+  }
 }
 
 async function show(ask: Ask, terminal: Terminal): Promise<void> {
@@ -53,7 +69,8 @@ async function show(ask: Ask, terminal: Terminal): Promise<void> {
     case "question":
       return say(ask.question, ...ask.choices.map((choice, index) => `  ${index + 1}. ${choice}`));
     case "plan":
-      return say(t("Go ahead with this plan?"), ask.plan);
+      terminal.markdown(ask.plan, process.stderr);
+      return say(t("Go ahead with this plan?"));
     case "programs":
       return say(t("Let {0} run these programs?", ask.file), ...ask.commands);
   }

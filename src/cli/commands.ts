@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import type { Chat, Host } from "../core";
+import type { Chat, Host, SlashCommand } from "../core";
 import {
   archiveNotes,
   archiveOf,
@@ -93,15 +93,20 @@ const COMMANDS = {
   },
 
   async help({ chat }) {
-    const own = [
-      { name: "mode", hint: "[plan|ask|edits|auto]", description: t("Show or change the permission mode") },
-      { name: "continue", hint: "", description: t("Go on after a pause or a failure") },
-      { name: "exit", hint: "", description: t("Leave; the chat is kept") },
-    ];
-    const commands = [...(await chat.slashCommands()), ...own];
-    return table(commands.map(({ name, hint = "", description }) => [`/${name} ${hint}`, description]));
+    return table(
+      (await commandList(chat)).map(({ name, hint = "", description }) => [`/${name} ${hint}`, description]),
+    );
   },
 } satisfies Record<string, (target: Target, argument: string) => Promise<string>>;
+
+export async function commandList(chat: Chat): Promise<SlashCommand[]> {
+  return [
+    ...(await chat.slashCommands()),
+    { name: "mode", hint: "[plan|ask|edits|auto]", description: t("Show or change the permission mode") },
+    { name: "continue", description: t("Go on after a pause or a failure") },
+    { name: "exit", description: t("Leave; the chat is kept") },
+  ];
+}
 
 async function offerArchive(host: Host, accepted: boolean): Promise<string> {
   const file = new NotesFile(host.workspace, host.settings().notesPath);

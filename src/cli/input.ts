@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { t } from "@vscode/l10n";
@@ -9,7 +10,7 @@ const MAX_BYTES = MAX_MEGABYTES * 2 ** 20;
 const PATIENCE_MS = 1000;
 const NEWLINE = 0x0a;
 
-const decode = (chunks: Buffer[]): string => new TextDecoder().decode(Buffer.concat(chunks));
+const decode = (bytes: Buffer): string => new TextDecoder().decode(bytes);
 
 /** All of standard input. `optional`: there is a prompt already, so there may be nothing to wait for. */
 export async function pipedInput(optional: boolean): Promise<string> {
@@ -26,35 +27,41 @@ export async function pipedInput(optional: boolean): Promise<string> {
   for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
     bytes += chunk.length;
     if (bytes > MAX_BYTES) throw new UsageError(t("The piped input is larger than {0} MB.", MAX_MEGABYTES));
-    if (chunk.includes(0)) throw new UsageError(t("The piped input is not UTF-8 text."));
     chunks.push(chunk);
   }
-  return decode(chunks);
+  const all = Buffer.concat(chunks);
+  if (!isUtf8(all) || all.includes(0))
+    throw new UsageError(t("The piped input is not UTF-8 text. Convert it first, for example with iconv."));
+  return decode(all);
 }
 
-/** The prompts on standard input, and a sentence for each line that is not one. */
-export async function* jsonPrompts(): AsyncGenerator<{ text: unknown } | { error: string }> {
+/** Gives each JSON object on standard input to `take`. A line that is faulty, or for which it throws, is skipped. */
+export async function readJsonLines(
+  take: (message: Record<string, unknown>) => Promise<unknown> | undefined,
+  skipped: (why: string) => void,
+): Promise<void> {
   let number = 0;
   for await (const line of inputLines()) {
     number++;
-    if (line?.trim() === "") continue;
     try {
-      if (line === undefined) throw new Error(t("it is larger than {0} MB", MAX_MEGABYTES));
-      const message: unknown = JSON.parse(line);
-      if (!isRecord(message) || message.type !== "prompt") throw new Error(t('its "type" is not "prompt"'));
-      yield { text: message.text };
+      if (!line) throw new Error(t("it is larger than {0} MB", MAX_MEGABYTES));
+      if (!isUtf8(line)) throw new Error(t("it is not UTF-8 text"));
+      const text = decode(line);
+      if (!text.trim()) continue;
+      const message: unknown = JSON.parse(text);
+      await take(isRecord(message) ? message : {});
     } catch (error) {
-      yield { error: t("Line {0} of the input was skipped: {1}", number, messageOf(error)) };
+      skipped(t("Line {0} of the input was skipped: {1}", number, messageOf(error)));
     }
   }
 }
 
 /** Undefined stands for a line that was too long to keep. */
-async function* inputLines(): AsyncGenerator<string | undefined> {
+async function* inputLines(): AsyncGenerator<Buffer | undefined> {
   let chunks: Buffer[] = [];
   let bytes = 0;
   const take = () => {
-    const line = bytes > MAX_BYTES ? undefined : decode(chunks);
+    const line = bytes > MAX_BYTES ? undefined : Buffer.concat(chunks);
     [chunks, bytes] = [[], 0];
     return line;
   };

@@ -13,26 +13,26 @@ export class JsonOutput implements Output {
   #timer: NodeJS.Timeout | undefined;
 
   opened({ id }: ChatStatus): void {
-    this.#print({ type: "chat", id });
+    this.print({ type: "chat", id });
   }
 
   event(event: ChatEvent): void {
     // A row that is still being written may change before it is printed.
-    if (!isStatus(event)) this.#print(event.type === "row" ? { ...event, row: { ...event.row } } : event);
+    if (!isStatus(event)) this.print(event.type === "row" ? { ...event, row: { ...event.row } } : event);
   }
 
   info(text: string): void {
-    this.#print({ type: "info", text });
+    this.print({ type: "info", text });
   }
 
   error(error: string): void {
-    this.#print({ type: "error", error });
+    this.print({ type: "error", error });
   }
 
   turnEnded(end: TurnEnd, status: ChatStatus): void {
     const error = "message" in end ? end.message : undefined;
-    this.#print({ type: "status", status });
-    this.#print({ type: "turn_end", error, ...(end.kind !== "done" && { outcome: end.kind }) });
+    this.print({ type: "status", status });
+    this.print({ type: "turn_end", error, ...(end.kind !== "done" && { outcome: end.kind }) });
     this.flush();
   }
 
@@ -43,7 +43,7 @@ export class JsonOutput implements Output {
     if (lines.length > 0) process.stdout.write(inert(lines.join("")));
   }
 
-  #print(event: object): void {
+  print(event: object): void {
     this.#pending.push(event);
     this.#timer ??= setTimeout(() => this.flush(), GATHER_MS);
   }

@@ -9,6 +9,8 @@ A coding agent for tasks that outlast a context window. It works in the current 
   -p, --prompt TEXT       Run one prompt and exit. Piped input is attached to it.
       --json              Print one JSON event a line. Without -p, read prompts as
                           lines of {"type":"prompt","text":"..."} until input ends.
+      --ask               With --json: be asked for approvals and answers, instead
+                          of having them refused.
   -c, --continue          Go on with this folder's latest chat.
   -r, --resume ID         Go on with that chat.
       --model ID
@@ -31,6 +33,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage or settings, 3 paused, 130 interrupted
 const FLAGS = {
   prompt: { type: "string", short: "p" },
   json: { type: "boolean" },
+  ask: { type: "boolean" },
   continue: { type: "boolean", short: "c" },
   resume: { type: "string", short: "r" },
   model: { type: "string" },
@@ -54,6 +57,7 @@ export function parseOptions(args: string[]) {
   const flags = named(undefined, () => parseArgs({ args: joinPrompt(args), options: FLAGS }).values);
   const exclusive = (["continue", "resume", "list", "export", "delete"] as const).filter((name) => name in flags);
   if (exclusive.length > 1) throw new UsageError(t("Use only one of --{0}.", exclusive.join(", --")));
+  if (flags.ask && !flags.json) throw new UsageError(t("--ask needs --json."));
   const empty = Object.entries(flags).find(([name, value]) => name !== "prompt" && !String(value).trim());
   if (empty) throw new UsageError(t("--{0} needs a value.", empty[0]));
 

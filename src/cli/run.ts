@@ -6,13 +6,14 @@ import { terminalApprover } from "./approvals";
 import { historyCommand, latestChatId } from "./history-commands";
 import { commandLineHost } from "./host";
 import { pipedInput } from "./input";
+import { JsonAsks } from "./json-asks";
 import { JsonOutput } from "./json-output";
+import { withMentions } from "./mentions";
 import { runInteractive, runJsonLines, runOnePrompt } from "./modes";
 import { HELP, type Options, parseOptions, UsageError } from "./options";
 import { Screen } from "./screen";
 import { Session } from "./session";
 import { SettingsFile } from "./settings-file";
-import { Terminal } from "./terminal";
 import { TextOutput } from "./text-output";
 
 const EXIT_CODES: Record<TurnEnd["kind"], number> = { done: 0, failed: 1, paused: 3, stopped: 130 };
@@ -68,17 +69,20 @@ async function chatWith(options: Options): Promise<TurnEnd> {
   const onTerminal = !options.json && process.stdin.isTTY && process.stderr.isTTY;
   const prompt = options.prompt === undefined && (options.json || onTerminal) ? undefined : await promptOf(options);
 
-  const terminal = onTerminal ? new Terminal() : undefined;
-  const screen = terminal ?? new Screen();
-  const output = options.json ? new JsonOutput() : new TextOutput(screen);
+  const terminal = onTerminal ? new (await import("./terminal")).Terminal() : undefined;
+  const markdown = process.stdout.isTTY && !options.json ? await import("./markdown") : undefined;
+  const screen = terminal ?? new Screen(markdown?.renderMarkdown);
+  const json = options.json ? new JsonOutput() : undefined;
+  const output = json ?? new TextOutput(screen, markdown?.lastBlockAt);
+  const asks = json && options.ask ? new JsonAsks(json) : undefined;
   cleanUps.push(() => {
     terminal?.close();
     output.flush();
   });
   for (const name of file.unknownNames) screen.note(t('{0}: There is no setting "{1}".', file.path, name), "yellow");
 
-  const host = commandLineHost(options, file, terminal && terminalApprover(terminal));
-  const session = id ? await Session.resume(id, host, output) : new Session(Chat.create(host), host, output);
+  const host = commandLineHost(options, file, terminal ? terminalApprover(terminal, () => session) : asks?.ask);
+  const session: Session = id ? await Session.resume(id, host, output) : new Session(Chat.create(host), host, output);
   cleanUps.push(async () => {
     const { id, title, readOnly } = session.chat.status();
     await session.chat.close();
@@ -88,12 +92,14 @@ async function chatWith(options: Options): Promise<TurnEnd> {
   if (readOnly) throw new PlainError(readOnly);
   await session.prefer({ model: options.overrides.model, mode: options.overrides.permissionMode });
 
-  if (prompt) return runOnePrompt(session, prompt, terminal);
-  return terminal ? runInteractive(session, terminal) : runJsonLines(session, leaving.signal);
+  // Piped text is not the user's typing, so what it mentions is not attached.
+  const first = prompt && options.prompt?.trim() ? withMentions(prompt, host.workspace) : prompt;
+  if (first && !asks) return runOnePrompt(session, first, terminal);
+  return terminal ? runInteractive(session, terminal) : runJsonLines(session, leaving.signal, asks, first);
 }
 
-async function promptOf({ prompt = "" }: Options): Promise<Prompt> {
-  const piped = await pipedInput(prompt.trim() !== "");
+async function promptOf({ prompt = "", ask }: Options): Promise<Prompt> {
+  const piped = ask ? "" : await pipedInput(prompt.trim() !== "");
   if (!prompt.trim() && !piped.trim()) throw new UsageError(t("There is no prompt. Give one with -p, or pipe it in."));
   if (!prompt.trim() || !piped.trim()) return { text: prompt.trim() ? prompt : piped.trimEnd() };
   return { text: prompt, attachments: [{ kind: "text", label: "Piped input", text: piped }] };

@@ -41,6 +41,11 @@ export class Session {
     return end;
   }
 
+  taskOf(agent: string): string {
+    const row = this.chat.rows().rows.findLast((row) => row.kind === "tool" && row.agent === agent);
+    return row?.kind === "tool" ? row.target : "";
+  }
+
   async startOver(handoff = ""): Promise<void> {
     const { model, mode } = this.chat.status();
     this.#stopListening();

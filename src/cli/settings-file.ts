@@ -37,7 +37,7 @@ export class SettingsFile {
   #read(): { text: string; values: Record<string, unknown> } {
     let text = "";
     try {
-      if (existsSync(this.path)) text = new TextDecoder().decode(readFileSync(this.path));
+      if (existsSync(this.path)) text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(this.path));
     } catch (error) {
       throw new UsageError(`${this.path}: ${messageOf(error)}`);
     }

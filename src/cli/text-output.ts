@@ -9,7 +9,7 @@ const FAILURE_LINES = 3;
 const NOTICE_STYLES = { info: "dim", warning: "yellow", error: "red" } as const;
 
 export class TextOutput implements Output {
-  /** The reply being streamed: how much of it has arrived, and the part that does not fill a line yet. */
+  /** The reply being streamed: how much of it has arrived, and the part that is not printed yet. */
   #reply = { key: "", length: 0, rest: "" };
   /** Rows are sent again when they change, but are printed once. */
   readonly #printed = new Set<string>();
@@ -17,7 +17,10 @@ export class TextOutput implements Output {
   #running = "";
   #status: ChatStatus | undefined;
 
-  constructor(readonly screen: Screen) {}
+  constructor(
+    private readonly screen: Screen,
+    private readonly lastBlockAt?: (markdown: string) => number,
+  ) {}
 
   opened(status: ChatStatus): void {
     this.#printed.clear();
@@ -80,6 +83,9 @@ export class TextOutput implements Output {
       this.#endReply();
     } else if (row.kind === "tool") this.#tool(row, "  ");
     else if (row.kind === "notice") this.#notice(row);
+    else if (row.kind === "user")
+      for (const { label, tokens } of row.attachments)
+        this.screen.note(`  + ${t("Attached {0}, {1} tokens", label, count(tokens))}`, "dim");
     else if (row.kind === "card" || row.kind === "clearing") {
       const what = row.kind === "card" ? t("Compacted chat") : t("Cleared old tool output");
       this.screen.note(t("{0}: {1} → {2} tokens", what, count(row.tokensBefore), count(row.tokensAfter)), "cyan");
@@ -87,27 +93,23 @@ export class TextOutput implements Output {
     }
   }
 
-  /** A pipe gets whole replies only, since one that breaks off is sent again. */
+  /** A pipe gets whole replies only, since one that breaks off is sent again. A terminal gets each finished block. */
   #stream(key: string, text: string): void {
-    if (key !== this.#reply.key || !process.stdout.isTTY) return;
-    this.#reply.length += text.length;
-    let rest = this.#reply.rest + text;
-    const width = (process.stdout.columns || 80) - 1;
-    for (;;) {
-      const newline = rest.indexOf("\n");
-      if (newline < 0 && rest.length <= width) break;
-      const space = rest.lastIndexOf(" ", width);
-      const end = newline >= 0 && newline <= width ? newline : space > 0 ? space : rest.search(/(?<=\S)\s|(?<=。)./);
-      if (end < 0) break;
-      this.screen.answer(rest.slice(0, end).trimEnd());
-      rest = rest.slice(end).replace(/^\s/, "");
+    if (key !== this.#reply.key || !this.lastBlockAt) return;
+    const pending = this.#reply.rest + text;
+    const at = text.includes("\n") ? this.lastBlockAt(pending) : 0;
+    this.#reply = { key, length: this.#reply.length + text.length, rest: pending.slice(at) };
+    if (pending.slice(0, at).trim()) {
+      this.screen.markdown(pending.slice(0, at).trimEnd());
+      this.screen.answer("");
     }
-    this.#reply.rest = rest;
+    this.screen.preview(this.#reply.rest);
   }
 
   #endReply(): void {
-    if (this.#reply.rest.trim()) this.screen.answer(this.#reply.rest.trimEnd());
+    if (this.#reply.rest.trim()) this.screen.markdown(this.#reply.rest.trimEnd());
     this.#reply = { key: "", length: 0, rest: "" };
+    this.screen.preview("");
   }
 
   #tool(row: ToolRow, indent: string): void {
@@ -142,8 +144,8 @@ function progressOf({ activity, summarising, usage, cost, queue }: ChatStatus, r
     doing[activity],
     summarising && activity !== "waiting" && t("summarising"),
     queue.length > 0 && t("{0} queued", queue.length),
-    `${Math.round((usage.tokens / usage.window) * 100)}%`,
+    t("{0}% of the context used", Math.round((usage.tokens / usage.window) * 100)),
     cost > 0 && dollars(cost),
   ];
-  return `[${parts.filter(Boolean).join(" · ")}]`;
+  return parts.filter(Boolean).join(" · ");
 }

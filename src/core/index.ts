@@ -1,6 +1,7 @@
 // The core as the extension and the command line see it. They import nothing else of it.
 
 export type { Host } from "./agent/host";
+export { TaskQueue } from "./base/async";
 export { PlainError } from "./base/errors";
 export { redactKeys } from "./base/secrets";
 export { DEFAULT_SETTINGS, type Settings } from "./base/settings";

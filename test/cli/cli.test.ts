@@ -24,7 +24,17 @@ describe("one prompt", () => {
     expect(api.requests[0]?.lastText).toBe("just this");
     await run(["-p", "explain"], "error 4711");
     expect(api.requests[1]?.text).toMatch(/error 4711/);
-    expect(await run(["-p", "explain"], Buffer.from([1, 0, 2]))).toMatchObject({ code: 2 });
+    for (const bytes of [Buffer.from([1, 0, 2]), Buffer.from("café", "latin1"), Buffer.from("\uFEFF日本", "utf16le")])
+      expect(await run(["-p", "explain"], bytes)).toMatchObject({ code: 2, stderr: expect.stringContaining("UTF-8") });
+    expect((await run(["--json"], Buffer.from('{"type":"prompt","text":"café"}', "latin1"))).stdout).toContain("UTF-8");
+    expect(api.requests).toHaveLength(2);
+  });
+
+  test("attaches a file that -p mentions, but none that piped text does", async () => {
+    const { api, run } = await setUp({}, { "a.txt": "inside 4711" });
+    await run(["-p", "explain @a.txt."]);
+    await run([], "explain @a.txt");
+    expect(api.requests.map(({ text }) => text.includes("4711"))).toEqual([true, false]);
   });
 
   test("does not wait for input that a parent program left open", async () => {
@@ -60,6 +70,30 @@ describe("one prompt", () => {
       expect(stdout).toContain("over");
       expect(stdout + stderr).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
     }
+  });
+});
+
+describe("--json --ask", () => {
+  test.each([[[]], [["-p", "go"]]])("the client answers, and the end of input refuses: %j", async (args) => {
+    const mkdir = (name: string) => call("run_command", { command: `mkdir ${name}` });
+    const steps = [mkdir("yes"), mkdir("no"), call("ask_user", { question: "Which?" }), mkdir("late")];
+    const { api, start, workspace } = await setUp({ steps });
+    const cli = start(["--json", "--ask", ...args]);
+    if (args.length === 0) cli.write("go");
+    async function answer(id: number, fields: object) {
+      await cli.until(() => cli.events("ask").length >= id);
+      cli.child.stdin.write(`${JSON.stringify({ type: "answer", id, ...fields })}\n`);
+    }
+    await answer(1, { accepted: "false" });
+    await answer(1, { accepted: true });
+    await answer(2, { accepted: false, text: "wrong name" });
+    await answer(3, { accepted: true, text: "the blue one" });
+    await cli.until(() => cli.events("ask").length === 4);
+    expect((await cli.finish()).code).toBe(0);
+    expect(cli.events("ask")[0]?.ask).toMatchObject({ kind: "command", command: "mkdir yes" });
+    expect(cli.events("error")).toHaveLength(1);
+    expect(readdirSync(workspace)).toEqual(["yes"]);
+    expect(api.requests.at(-1)?.text).toMatch(/wrong name[\s\S]*the blue one/);
   });
 });
 

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
-import { call, hold } from "../support/fake-api";
+import { call, hold, say } from "../support/fake-api";
 import { useCli } from "./harness";
 
 const setUp = useCli();
@@ -10,9 +10,10 @@ const setUp = useCli();
 const IN_TERMINAL = ["sh", "-c", `exec script -qec "stty cols 100; exec $(printf "'%s' " "$@")" /dev/null`, "sh"];
 
 describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))("on a terminal", () => {
-  async function open(...options: Parameters<typeof setUp>) {
-    const setting = await setUp(...options);
-    const cli = setting.start(["--allow", "ls"], { through: IN_TERMINAL, env: { TERM: "xterm" } });
+  const open = async (...options: Parameters<typeof setUp>) => start(await setUp(...options), ["--allow", "ls"]);
+
+  async function start(setting: Awaited<ReturnType<typeof setUp>>, args: string[]) {
+    const cli = setting.start(args, { through: IN_TERMINAL, env: { TERM: "xterm" } });
     let seen = 0;
     /** Types `keys`, and waits until `text` shows after all that was waited for before. */
     async function type(keys: string, text: string): Promise<void> {
@@ -33,11 +34,19 @@ describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))(
     ];
     const { api, cli, home, workspace, type } = await open({ steps });
     await type("go\r", "+fresh");
-    await type("", "to refuse:");
+    await type("", "with a reason:");
+    for (const unclear of ["ok", "yes please"]) {
+      await type(`${unclear}\r`, "Nothing is decided yet");
+      await type("", "with a reason:");
+    }
+    expect(api.requests).toHaveLength(1);
     await type("y\r", String.raw`mkdir x \u001b[2K`);
-    await type("", "to refuse:");
-    await type("not that one\r", "mkdir y");
-    await type("", "to refuse:");
+    await type("", "with a reason:");
+    await type("not that one\r", "Nothing is decided yet");
+    await type("", "with a reason:");
+    await type("r\r", "Reason:");
+    await type("\r", "mkdir y");
+    await type("", "with a reason:");
     await type("a\r", "Done.");
     cli.child.stdin.write("\x04");
     expect(await cli.exited).toBe(0);
@@ -51,13 +60,38 @@ describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))(
   test("a paste is one prompt, typing steers a run, and Ctrl-C stops it before it exits", async () => {
     const [first, second] = [hold(), hold()];
     const { api, cli, type } = await open({ steps: [first.reply, second.reply] });
-    await type("\x1b[200~line one\rline two\x1b[201~\r", "working");
-    await api.waitFor(({ lastText }) => lastText === "line one\nline two");
+    await type("\x1b[200~line one\r\tline two\x1b[201~\r", "working");
+    await api.waitFor(({ lastText }) => lastText === "line one\n\tline two");
     await type("use tabs\r", "1 queued");
     first.release(call("list_files"));
     await api.waitFor(({ text }) => text.includes("use tabs"));
     await type("\x03", "Stopped.");
     await type("\x03", "carryover --resume");
     expect(await cli.exited).toBe(130);
+  });
+
+  test("Tab completes commands and paths, a mention attaches, and Enter sends what was typed", async () => {
+    const files = { "src/my notes.txt": "spaced 4711", "src/b.js": "typed 4712", "src/c.js": "unnamed 4713" };
+    const { api, type } = await open({}, files);
+    await type("/cont", "Show what fills");
+    await type("\t\r", "Cost so far");
+    await type("see @notes", "src/my notes.txt");
+    await type("\tand @src/b.js, not me@src/c.js or @src/", "c.js");
+    await type("x\r", "Done.");
+    expect(api.requests[0]?.text).toContain('see @"src/my notes.txt" and @src/b.js, not me@src/c.js or @src/x');
+    expect(api.requests[0]?.text.match(/471\d/g)).toEqual(["4711", "4712"]);
+  });
+
+  test("renders Markdown as it streams, and shows the whole last reply on --continue", async () => {
+    const reply = `Some **bold** \x1b]0;title\x07\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n${"word ".repeat(60)}[end](https://example.com)`;
+    const first = await open({ steps: [say(reply)], chunkSize: 7 });
+    await first.type("go\r", "Some bold \\u001b]0;title");
+    await first.type("", "│ 1 │ 2 │");
+    await first.type("", "end (https://example.com)");
+    await first.type("\x04", "carryover --resume");
+    await first.cli.exited;
+    const second = await start(first, ["--continue"]);
+    await second.type("", "│ 1 │ 2 │");
+    await second.type("", "end (https://example.com)");
   });
 });

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, execFileSync, spawn } from "node:c
 import { EventEmitter, once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { ChatEvent, ChatStatus } from "../../src/core/chat/view";
+import type { Ask, ChatEvent, ChatStatus } from "../../src/core";
 
 export const DUMMY_KEY = "dummy-key-for-loopback-4f9c2a";
 
@@ -35,6 +35,7 @@ export type CliEvent =
   | ChatEvent
   | { type: "chat"; id: string }
   | { type: "status"; status: ChatStatus }
+  | { type: "ask"; id: number; ask: Ask }
   | { type: "info"; text: string }
   | { type: "error"; error: string }
   | { type: "turn_end"; error?: string; outcome?: string };
