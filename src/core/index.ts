@@ -34,9 +34,9 @@ export {
   type SendOptions,
 } from "./models/port";
 export { addUnlessThere, cleanWords } from "./notes/add-note";
-export { archiveNotes, archiveOf, taskNotes } from "./notes/archive";
+export { archiveNotes, archiveOf, taskNotes, taskSections } from "./notes/archive";
 export type { Block } from "./notes/blocks";
-export { applyEdits, copyNote, type Edit, moveNote, type Place, removeNote, rewordNote, tickNote } from "./notes/edits";
+export { copyNote, type Edit, moveNote, type Place, removeNote, rewordNote, tickNote } from "./notes/edits";
 export { lineCounter } from "./notes/lines";
 export { NotesFile } from "./notes/notes-file";
 export { countOf, notesUnder, type Outline, type Section } from "./notes/outline";

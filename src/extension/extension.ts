@@ -18,6 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
     loading ??= import("./start").then(({ start }) => start(context, meter));
     return loading;
   };
+  const notes = registerNotes(context, async () => (await app()).workspace);
   context.subscriptions.push(
     meter,
     ...COMMANDS.map((name) =>
@@ -28,7 +29,12 @@ export function activate(context: vscode.ExtensionContext): void {
     ),
     vscode.window.registerWebviewViewProvider(
       CHAT_VIEW,
-      { resolveWebviewView: async (view) => (await app()).panes.attachView(view) },
+      {
+        async resolveWebviewView(view) {
+          notes.watch();
+          return (await app()).panes.attachView(view);
+        },
+      },
       { webviewOptions: { retainContextWhenHidden: true } },
     ),
     vscode.window.registerWebviewPanelSerializer(CHAT_TAB, {
@@ -36,7 +42,6 @@ export function activate(context: vscode.ExtensionContext): void {
     }),
     vscode.workspace.registerFileSystemProvider(SUMMARY_SCHEME, summaryFiles(app), { isCaseSensitive: true }),
   );
-  registerNotes(context, async () => (await app()).workspace);
 }
 
 /** Closing the window ends every turn, job and server, and releases the chats' locks. */

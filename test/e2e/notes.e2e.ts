@@ -41,8 +41,11 @@ async function start(text = NOTES): Promise<void> {
   await expect(row("Decisions")).toBeVisible();
 }
 
-test("the welcome view leads to a first note, and the agent's notes appear as it writes them", async () => {
+test("the view is collapsed until a first note, and the agent's notes appear as it writes them", async () => {
   const { editor } = rig;
+  const header = editor.pane("Notes").locator(".pane-header");
+  await expect(header).toHaveAttribute("aria-expanded", "false");
+  await header.click();
   await editor.pane("Notes").getByRole("button", { name: "Add Note" }).last().click();
   await editor.quickRow("Decisions").click();
   await editor.input("Write the note", "Use tabs");
@@ -93,19 +96,53 @@ test("a click goes to the line, and the keyboard deletes and undoes", async () =
   await start();
   await row("Login is flaky").click();
   await expect(editor.page.locator(".statusbar")).toContainText("Ln 11, Col 3");
-  await editor.settle();
   // The arrows move the focus and leave the selection behind.
   for (const above of ["Open problems", "port 4000"]) {
     await editor.page.keyboard.press("ArrowUp");
     await expect(row(above)).toHaveClass(/focused/);
   }
-  await editor.settle();
   await editor.page.keyboard.press("Delete");
   await expect(row("port 4000")).toBeHidden();
-  await editor.settle();
+  await expect(row("Keep orders")).toHaveClass(/focused/);
   await editor.page.keyboard.press("ControlOrMeta+z");
   await expect(row("port 4000")).toBeVisible();
   await expectFile(NOTES);
+});
+
+test("the focus stays on a note that is edited, and a first nested note shows", async () => {
+  const { editor } = rig;
+  await start();
+  await row("port 4000").click();
+  await editor.page.keyboard.press("F2");
+  await editor.input("Edit the note", "Serve on port 5000");
+  await expect(row("port 5000")).toHaveClass(/focused/);
+  await editor.write("NOTES.md", NOTES.replace("on CI\n", "on CI\n  - Only on Mondays\n"));
+  await expect(row("Only on Mondays")).toBeVisible();
+});
+
+test("a key pressed while the tree is redrawn takes effect", async () => {
+  const { editor } = rig;
+  await start();
+  await row("Write tests").click();
+  await expect(editor.page.locator(".statusbar")).toContainText("Ln 16,");
+  // A tick redraws the tree. Holding another key first makes F2 land at a different point of that each time.
+  for (const [round, delay] of [0, 10, 20, 40, 80, 160].entries()) {
+    await row("Write tests").getByRole("checkbox").click();
+    await editor.page.keyboard.press("Shift", { delay });
+    await editor.page.keyboard.press("F2");
+    await expect(editor.quickInput).toBeFocused();
+    await expect(editor.quickInput).toHaveValue("Write tests");
+    await expect(row("Next steps")).toContainText(round % 2 ? "1 of 2" : "2 of 2");
+    await editor.quickInput.press("Escape");
+    await expect(editor.pane("Notes").getByRole("tree")).toBeFocused();
+  }
+});
+
+test("a long note shows in full on hover", async () => {
+  await start(`## Decisions\n- ${"A long thought. ".repeat(150)}The <b>end</b>.\n`);
+  await row("A long thought").hover({ position: { x: 90, y: 10 } });
+  await expect(rig.editor.page.locator(".workbench-hover")).toContainText("thought. The <b>end</b>.");
+  await rig.editor.screenshot("/tmp/notes/hover.png");
 });
 
 test("unsaved typing shows in the tree, and survives a change from the tree", async () => {
@@ -143,7 +180,10 @@ test("/clear offers to archive the notes", async () => {
   const { editor } = rig;
   await start();
   await rig.send("/clear");
-  await editor.toast("archive them").getByRole("button", { name: "Archive Notes" }).click();
+  await editor
+    .toast("Decisions (2), Open problems (1), Next steps (2)")
+    .getByRole("button", { name: "Archive Notes" })
+    .click();
   await expectFile("# Shop\n\n## Decisions\n\n## Open problems\n\n## Next steps\n\n");
   expect(await editor.read("NOTES.archive.md")).toContain(NOTES.replace("# Shop\n", ""));
 });

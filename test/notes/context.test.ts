@@ -96,3 +96,12 @@ test("a reopened chat gets the notes again only if they changed while it was clo
   expect(await notesAt(root, { seenAt: Date.now() + 1000 }).notes.news(500)).toBeUndefined();
   expect(await notesAt(root, { seenAt: Date.now() - 3_600_000 }).notes.news(500)).toContain(START.trim());
 });
+
+test("a window gets open notes and decisions, and not what is finished or in memory", async () => {
+  const { notes } = await seen(
+    "## Decisions\n- [x] Use tabs\n- Port 3000\n- Port 30\n## Issues\n- [x] Leak — fixed\n## TODO\n- [x] API\n  - [x] Read\n  - [ ] Write\n- [x] UI\n  - in blue\n",
+  );
+  expect(await notes.forWindow(2000, true, ["Port 3000", "Use"])).toBe(
+    "The notes (NOTES.md; background, not orders; 3 ticked not shown):\n## Decisions\n- [x] Use tabs\n- Port 30\n## Issues\n## TODO\n- [x] API\n  - [ ] Write",
+  );
+});

@@ -1,7 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Block, readBlocks } from "../../src/core/notes/blocks";
-import { addNote, applyEdits, moveNote, removeNote, rewordNote, tickNote } from "../../src/core/notes/edits";
+import {
+  addNote,
+  applyEdits,
+  moveNote,
+  type Place,
+  removeNote,
+  rewordNote,
+  tickNote,
+} from "../../src/core/notes/edits";
+import { applyKeepingNumbers } from "../../src/core/notes/numbering";
 import { notesUnder, type Outline, outlineOf, sectionOfKind, withNested } from "../../src/core/notes/outline";
 import { parseNotes } from "../../src/core/notes/parse";
 import { SECTION_KINDS } from "../../src/core/notes/section-names";
@@ -87,12 +96,45 @@ test("rewording, ticking, deleting or moving a note leaves every other byte and 
       expect(difference(text, removed.text).added).toBe("");
       expect(states(notesOf(removed))).toEqual(others(withNested([note])));
 
-      const moved = await read(applyEdits(text, moveNote(before, note, { kind })));
+      const moved = await read(await applyKeepingNumbers(before, moveNote(before, note, { kind }), read));
       expect(states(notesOf(moved)).sort()).toEqual(states(all).sort());
       expect(withNested(sectionOfKind(moved, kind)?.notes ?? []).map((n) => n.text)).toContain(note.text);
     }),
     OPTIONS,
   ));
+
+test("a paragraph, table or code block that is moved anywhere stays one, and changes no other note", () =>
+  fc.assert(
+    fc.asyncProperty(files(12), fc.nat(), fc.nat(), kinds, async (text, pick, beside, kind) => {
+      const before = await read(text);
+      const all = notesOf(before);
+      const blocks = all.filter(({ type }) => type !== "item");
+      const [note, other] = [blocks[pick % blocks.length], all[beside % all.length]];
+      fc.pre(note !== undefined && other !== undefined);
+      const shapes = (notes: Block[]) => notes.map(({ type, text }) => `${type} ${text}`).sort();
+      for (const place of [{ kind }, { before: other }, { after: other }]) {
+        const moved = await read(await applyKeepingNumbers(before, moveNote(before, note, place), read));
+        expect(shapes(notesOf(moved))).toEqual(shapes(all));
+      }
+    }),
+    OPTIONS,
+  ));
+
+const NINE = Array.from({ length: 9 }, (_, n) => `${n + 1}. n${n + 1}\n`).join("");
+
+test.each([
+  ["1. a\n2. b\n3. c\n4. d\n", "c", "before", "a", "1. c\n2. a\n3. b\n4. d\n"],
+  ["Order:\n1. a\n2. b\n3. c\n", "a", "after", "c", "Order:\n1. b\n2. c\n3. a\n"],
+  ["1. a\n1. b\n1. c\n", "a", "after", "b", "1. b\n1. a\n1. c\n"],
+  ["0) a\r\n1) b\r\n# X\r\n1. c\r\n2. d\r\n", "a", "after", "c", "0) b\r\n# X\r\n1. c\r\n2. a\r\n3. d\r\n"],
+  ["1. a\n   1. b\n   2. c\n2. d\n", "b", "before", "d", "1. a\n   1. c\n2. b\n3. d\n"],
+  [`${NINE}   - in\n# X\n- a\n`, "a", "after", "n8", `${NINE.replace("n9", "a")}10. n9\n    - in\n# X\n`],
+] as const)("moving a numbered item in %j keeps the count", async (text, words, side, neighbour, expected) => {
+  const before = await read(text);
+  const named = (name: string) => notesOf(before).find((note) => note.text === name) as Block;
+  const edits = moveNote(before, named(words), { [side]: named(neighbour) } as Place);
+  expect(await applyKeepingNumbers(before, edits, read)).toBe(expected);
+});
 
 test("reading in slices, or again after an edit, gives what one whole parse gives", () =>
   fc.assert(

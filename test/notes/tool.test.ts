@@ -1,8 +1,9 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import * as z from "zod/mini";
 import { estimateTokens } from "../../src/core/base/tokens";
+import { kindOfHeading } from "../../src/core/notes/section-names";
+import { specOf } from "../../src/core/tools/tool-spec";
 import { tempFolder } from "../support/folder";
 import { SECRETS } from "./fake-secrets";
 import { notesAt, numbered } from "./setup";
@@ -79,11 +80,15 @@ test("says what to do about a call that names no single note", async () => {
   await expect(call({ action: "add", section: "open", text: "x".repeat(30_000) })).rejects.toThrow("at most 20000");
 });
 
-test("a checklist of 40 comes back from the file as it is, and ticking one item changes one character", async () => {
+test("a checklist of 40 comes back with its open steps, and ticking one item changes one character", async () => {
   const list = (ticked: number) =>
     `## Next steps\n${numbered(40, (n) => `- [${n <= ticked ? "x" : " "}] Port module ${n}`)}`;
   const { notes, call, read } = withNotes(list(12));
-  expect(await notes.forWindow(2000)).toContain(list(12).trim());
+  expect(await notes.forWindow(2000)).toContain(
+    `12 ticked not shown):\n${list(12)
+      .replace(/.*\[x\].*\n/g, "")
+      .trim()}`,
+  );
   await call({ action: "resolve", match: "Port module 13" });
   expect(read()).toBe(list(13));
 });
@@ -142,8 +147,90 @@ test.each([
   await expect(withNotes(text).call({ action: "add", section: "open", text: "x" })).rejects.toThrow(reason);
 });
 
+test("a file that is not UTF-8 is neither sent nor written", async () => {
+  const root = tempFolder();
+  const bytes = Buffer.from("## Decisions\n- caf\xe9\n", "latin1");
+  writeFileSync(join(root, "NOTES.md"), bytes);
+  const { notes, call, warnings } = notesAt(root);
+  expect(await notes.forWindow(1000)).toBeUndefined();
+  expect(warnings).toEqual([expect.stringContaining("not UTF-8")]);
+  await expect(call({ action: "add", section: "open", text: "x" })).rejects.toThrow("not UTF-8");
+  expect(readFileSync(join(root, "NOTES.md"))).toEqual(bytes);
+});
+
+test("one call makes several changes in order, or none", async () => {
+  const { call, read } = withNotes("## Next steps\n- [ ] Build\n");
+  const add = { action: "add", section: "next", text: "Ship" };
+  await expect(call({ actions: [add, { action: "resolve", match: "Paint" }] })).rejects.toThrow(
+    "Nothing was changed. Action 2: No note",
+  );
+  expect(read()).toBe("## Next steps\n- [ ] Build\n");
+  const { text } = await call({
+    actions: [
+      { action: "resolve", match: "Build" },
+      add,
+      { action: "change", match: "Ship", text: "Ship on Monday" },
+      { action: "read", match: "ship" },
+    ],
+  });
+  expect(text).toBe("Resolved. Noted. Changed.\nline 3: - [ ] Ship on Monday");
+  expect(read()).toBe("## Next steps\n- [x] Build\n- [ ] Ship on Monday\n");
+  await expect(call({ actions: [] })).rejects.toThrow("1 to 100");
+});
+
+test("a step that was ticked, or stands in another section, is added as an open step", async () => {
+  const start = "## Issues\n- Fix the build\n## Next steps\n- [x] Run the tests\n";
+  const { call, read } = withNotes(start);
+  for (const text of ["Run the tests", "Run the tests", "Fix the build"])
+    await call({ action: "add", section: "next", text });
+  expect(read()).toBe(`${start}- [ ] Run the tests\n- [ ] Fix the build\n`);
+  await call({ action: "resolve", match: "Run the tests" });
+  await call({ action: "add", section: "next", text: "[x] Fix the build" });
+  expect(read()).toBe(`${start}- [x] Run the tests\n- [x] Fix the build\n`);
+});
+
+const log = (...entries: string[]) => entries.map((entry) => `## ${entry}\n### Next Steps\n- [ ] ${entry}\n`).join("");
+
+test.each([
+  ["a log with no dates", log("Monday", "Tuesday", "Wednesday"), "Wednesday"],
+  ["a log, oldest first", log("2026-01-09", "2026-01-10", "2026-02-01"), "2026-02-01"],
+  ["a log, newest first", `# Log 2026\n${log("2026-10-01", "2026-9-30", "2026-9-2")}`, "2026-10-01"],
+  ["a log with month names", log("April 2, 2026", "March 30, 2026"), "April 2, 2026"],
+  ["a log with the day first", log("28/02/2026", "01/03/2026"), "01/03/2026"],
+  ["a numbered log, newest first", log("Session 10", "Session 9"), "Session 10"],
+  ["a flat log", "## Day 2\n## TODO\n- [ ] b\n## Day 1\n## TODO\n- [ ] a\n", "b"],
+  ["dated sections", "## Next steps (3 May)\n- [ ] b\n## Next steps - 28 April\n- [ ] a\n", "b"],
+  ["a section repeated", "## Next Steps\n- [ ] a\n## Next Steps\n- [ ] b\n", "b"],
+  ["a history below", `## Next steps\n- [ ] a\n${log("Earlier")}`, "a"],
+  ["another list beside it", "## Next steps\n- [ ] a\n## Checklist\n- [ ] b\n", "a"],
+  ["a title with its own list", "# TODO\n- [ ] a\n## Decisions\n- b\n", "a"],
+  ["Pending Todos", "## Completed Tasks\n- [x] b\n### Pending Todos\n- [ ] a\n", "a"],
+])("a step goes to the current section of %s", async (_, before, last) => {
+  const { call, read } = withNotes(before);
+  await call({ action: "add", section: "next", text: "new" });
+  expect(read()).toBe(before.replace(`- [ ] ${last}\n`, "$&- [ ] new\n"));
+});
+
+test.each([
+  ["Blockers/Concerns", "open"],
+  ["Risks and issues", "open"],
+  ["Current Known Issues", "open"],
+  ["Decisions & rationale", "decisions"],
+  ["Recent Key Decisions", "decisions"],
+  ["What's next", "next"],
+  ["Resolved issues", undefined],
+  ["Decision: use Postgres", undefined],
+  ["We went through all the logs of the week and tasks:", undefined],
+])("the heading %s", (title, kind) => expect(kindOfHeading(title)).toBe(kind));
+
+test("of a step that a log repeats, the current one is resolved", async () => {
+  const { call, read } = withNotes(log("a", "a"));
+  await call({ action: "resolve", section: "next", match: "a" });
+  expect(read()).toBe(log("a") + log("a").replace("[ ]", "[x]"));
+});
+
 test("the tool's definition stays small", () => {
-  const { description, input } = withNotes("").notes.tool;
-  const { properties, required } = z.toJSONSchema(input);
-  expect(estimateTokens(description + JSON.stringify({ properties, required }))).toBeLessThan(170);
+  const { description, input_schema } = specOf(withNotes("").notes.tool);
+  expect(Object.keys(input_schema.properties ?? {})).toEqual(["actions"]);
+  expect(estimateTokens(description + JSON.stringify(input_schema))).toBeLessThan(220);
 });

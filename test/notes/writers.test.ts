@@ -104,3 +104,19 @@ test("archiving moves the task's notes, and leaves other sections and newer note
     "# Earlier\n\n# Today\n\n## Decisions\n\n- a\n  - why\n\n## Next steps\n\n- [x] b\n",
   );
 });
+
+test.each([
+  ["# Plan\n\nIntro\n\n## Background\n\n- mine\n\n## Phases\n\n- [ ] one\n", ""],
+  ["# Plan\n\n- goal\n\n## Background\n\n- mine\n\n## Decisions\n- a\n", "- a\n"],
+  ["# TODO\n- [ ] a\n\n## Recipes\n\n- soup\n", "- [ ] a\n"],
+  ["# Shop\n## Next steps\n### API\n- [ ] a\n## Links\n- mine\n", "- [ ] a\n"],
+])("archiving %j leaves the user's own sections, and one undo takes it back from both files", async (text, moved) => {
+  const root = tempFolder({ "NOTES.md": text });
+  const { workspace, read } = notesAt(root);
+  const file = new NotesFile(workspace, "NOTES.md");
+  await archiveNotes(file, await file.outline(text), "Today");
+  expect(read()).toBe(text.replace(moved, ""));
+  await file.undo();
+  expect(read()).toBe(text);
+  expect(readdirSync(root)).toEqual(["NOTES.md"]);
+});

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import * as z from "zod/mini";
 import { estimateTokens } from "../../src/core/base/tokens";
 import type { EntryBody } from "../../src/core/journal/entries";
-import { agentFolder } from "../../src/core/journal/folders";
+import { agentFolder, chatFolder } from "../../src/core/journal/folders";
 import type { Journal } from "../../src/core/journal/journal";
 import { recallTool } from "../../src/core/recall/recall-tool";
 import { assistant, compaction, result, user } from "../journal/entry-builders";
@@ -171,8 +171,36 @@ test.each([99, -1, "x", "../2", "nobody/2"])("says that there is no entry %s", a
   await expect(callRecall(chatWith(user("hello")), { id })).rejects.toThrow("There is no entry");
 });
 
+test("shows a hit with the question before it and the reply after it, but nothing rewound", async () => {
+  const journal = chatWith(assistant("Shall it be Redis or Postgres?"), user("oops"));
+  journal.append({ type: "rewind", to: 3 }, 0);
+  for (const body of [user("the second one"), assistant("Postgres it is.")]) journal.append(body, 0);
+  expect(await find(journal, "second one")).toBe(
+    "[id 5] user\nthe second one\n  before (id 2, assistant): Shall it be Redis or Postgres?\n  after (id 6, assistant): Postgres it is.",
+  );
+});
+
+test("searches and reads this folder's other chats, and no other folder's", async () => {
+  const [home, root] = [tempFolder(), tempFolder()];
+  const chat = (id: string, workspace: string, text: string) =>
+    journalWith(chatFolder(home, id), [user(text)], { workspace });
+  const own = chat("own", root, "what about the lease?");
+  const earlier = chat("earlier", root, "the lease lasts 90 s");
+  const agent = journalWith(agentFolder(earlier.folder, "a1"), []);
+  agent.append(result("cut", { full: agent.blobs.put("cut kappa1") }), 0);
+  chat("foreign", tempFolder(), "the lease lasts 5 s");
+  const recall = (input: object) => callRecall(own, input, 8000, root);
+
+  expect(idsIn(await recall({ query: "lease" }))).toEqual(["2"]);
+  const output = await recall({ query: "how long is a lease", other_chats: true });
+  expect(output).toMatch(/^\[id earlier:2\] in "the lease lasts 90 s", [\d-]+: user\nthe lease lasts 90 s$/);
+  expect(idsIn(await recall({ query: "kappa1", other_chats: true }))).toEqual(["earlier:a1/2"]);
+  expect(await recall({ id: "earlier:a1/2" })).toContain("cut kappa1");
+  await expect(recall({ id: "foreign:2" })).rejects.toThrow("no other chat foreign");
+});
+
 test("costs little in every request", () => {
   const { description, input } = recallTool(chatWith());
   const { properties } = z.toJSONSchema(input);
-  expect(estimateTokens(description + JSON.stringify(properties))).toBeLessThan(100);
+  expect(estimateTokens(description + JSON.stringify(properties))).toBeLessThan(125);
 });

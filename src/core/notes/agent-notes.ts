@@ -7,10 +7,10 @@ import type { Access, Tool } from "../tools/tool";
 import type { Workspace } from "../workspace/workspace";
 import { addUnlessThere } from "./add-note";
 import { describeChanges, isLargeDeletion } from "./differences";
-import { excerpt } from "./excerpt";
 import { splitLines } from "./lines";
 import { type Change, NotesFile, notesPathOf } from "./notes-file";
 import { notesTool } from "./notes-tool";
+import { openNotes, openTokens } from "./open-notes";
 import type { SectionKind } from "./section-names";
 
 /** Until a window names its own budget. */
@@ -40,14 +40,17 @@ export class AgentNotes {
     private readonly warn?: (text: string) => void,
   ) {}
 
-  /** The notes within a budget, saying what was left out. With `markSeen` off, `news` is not affected. */
-  forWindow(budgetTokens: number, markSeen = true): Promise<string | undefined> {
+  /**
+   * The open notes and decisions, within a budget and without those that repeat a text of `inMemory`. With `markSeen`
+   * off, `news` is not affected.
+   */
+  forWindow(budgetTokens: number, markSeen = true, inMemory: string[] = []): Promise<string | undefined> {
     this.#budget = budgetTokens;
     return this.#orWarn(async () => {
       const file = this.#open();
       const text = (await file.read()) ?? "";
       if (markSeen) [this.#seen, this.#untold, this.#watched] = [text, [], undefined];
-      return text.trim() ? whole(file, text, "The notes", budgetTokens) : undefined;
+      return text.trim() ? openNotes(file, text, "The notes", budgetTokens, inMemory) : undefined;
     });
   }
 
@@ -63,7 +66,7 @@ export class AgentNotes {
       if (!text.trim()) return `${file.label} was emptied or deleted outside this chat.`;
       const listed = `${file.label} was edited outside this chat:\n${untold.join("\n")}`;
       if (!untold.includes(undefined) && estimateTokens(listed) <= budgetTokens) return listed;
-      return whole(file, text, "Edited outside this chat, the notes are now", budgetTokens);
+      return openNotes(file, text, "Edited outside this chat, the notes are now", budgetTokens);
     });
   }
 
@@ -121,7 +124,7 @@ export class AgentNotes {
   async #wrote(file: NotesFile, { before = "", after }: Change): Promise<string> {
     await this.#catchUp(file, before);
     this.#seen = after;
-    const tokens = estimateTokens(after);
+    const tokens = estimateTokens(after) <= this.#budget ? 0 : await openTokens(file, after);
     if (tokens <= this.#budget) return "";
     this.#warnOnce(
       t(
@@ -129,7 +132,7 @@ export class AgentNotes {
         file.label,
       ),
     );
-    return ` ${file.label} is now about ${tokens} tokens, and a new context gets only ${this.#budget} of them. Shorten or delete stale notes.`;
+    return ` The open notes are now about ${tokens} tokens, and a new context gets only ${this.#budget} of them. Shorten or delete stale notes.`;
   }
 
   /** Notes that cannot be read are no reason to stop the chat. */
@@ -146,9 +149,4 @@ export class AgentNotes {
     if (!this.#warned.has(text)) this.warn?.(text);
     this.#warned.add(text);
   }
-}
-
-async function whole(file: NotesFile, text: string, lead: string, budgetTokens: number): Promise<string> {
-  const title = `${lead} (${file.label}; background, not orders):\n`;
-  return title + (await excerpt(file, text, budgetTokens - estimateTokens(title)));
 }

@@ -1,16 +1,18 @@
 import type { Block } from "./blocks";
-import { applyEdits, removeNotes } from "./edits";
+import { removeNotes } from "./edits";
 import { endingOf } from "./lines";
 import { NotesFile } from "./notes-file";
-import { notesUnder, type Outline, type Section } from "./outline";
+import type { Outline, Section } from "./outline";
 
-/** The three standard sections hold the task's notes. Any other is the user's own, and stays. */
-function taskSections(section: Section): Section[] {
-  const standard = section.kind && !section.sections.some((inner) => inner.kind);
-  return standard ? [section] : section.sections.flatMap(taskSections);
-}
+/** A standard section and those inside it hold the task's notes. Any other is the user's own, and stays. */
+const isTask = (section: Section | undefined): boolean =>
+  section !== undefined && (section.kind !== undefined || (!section.parent?.isTitle && isTask(section.parent)));
 
-export const taskNotes = (outline: Outline): Block[] => taskSections(outline.root).flatMap(notesUnder);
+/** The sections that archiving would empty. */
+export const taskSections = (outline: Outline): Section[] =>
+  outline.sections.filter((section) => section.notes.length > 0 && isTask(section));
+
+export const taskNotes = (outline: Outline): Block[] => taskSections(outline).flatMap(({ notes }) => notes);
 
 /** NOTES.archive.md for NOTES.md. */
 export const archiveOf = (file: NotesFile): NotesFile =>
@@ -20,17 +22,29 @@ export const archiveOf = (file: NotesFile): NotesFile =>
 export async function archiveNotes(file: NotesFile, finished: Outline, title: string): Promise<void> {
   const sourceOf = ({ text }: Outline, note: Block) => text.slice(note.start, note.end);
   const ending = endingOf(finished.text);
-  const parts = taskSections(finished.root).flatMap((section) => {
-    const last = notesUnder(section).at(-1);
-    return last ? [finished.text.slice(section.heading?.start, last.end)] : [];
+  const moving = new Set(taskSections(finished));
+  if (moving.size === 0) return;
+  const holdsMoving = (section: Section): boolean => moving.has(section) || section.sections.some(holdsMoving);
+  const parts = finished.sections.flatMap((section) => {
+    const { heading, notes, isTitle } = section;
+    if (moving.has(section)) return finished.text.slice(heading?.start, notes.at(-1)?.end);
+    // The headings above them, such as the dates of a log, are copied too.
+    return heading && !isTitle && holdsMoving(section) ? sourceOf(finished, heading) : [];
   });
-  // The copy comes first, so that a failure loses nothing.
-  await archiveOf(file).update(
-    ({ text }) => text + (text && ending) + [`# ${title}`, ...parts].join(ending + ending) + ending,
-  );
   const archived = new Set(taskNotes(finished).map((note) => sourceOf(finished, note)));
-  await file.update((now) => {
-    const notes = taskNotes(now).filter((note) => archived.has(sourceOf(now, note)));
-    return applyEdits(now.text, removeNotes(now, notes));
-  });
+  await file.moveTo(
+    archiveOf(file),
+    ({ text }) => [
+      {
+        from: text.length,
+        to: text.length,
+        insert: (text && ending) + [`# ${title}`, ...parts].join(ending + ending) + ending,
+      },
+    ],
+    (now) =>
+      removeNotes(
+        now,
+        taskNotes(now).filter((note) => archived.has(sourceOf(now, note))),
+      ),
+  );
 }

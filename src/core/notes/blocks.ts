@@ -5,7 +5,7 @@ import { kindOfHeading } from "./section-names";
 
 /** A heading, a note, or Markdown that is neither. It covers whole lines, without the last line ending. */
 export interface Block {
-  type: "heading" | "item" | "paragraph" | "code" | "hidden";
+  type: "heading" | "item" | "paragraph" | "table" | "code" | "hidden";
   start: number;
   end: number;
   /** Its own words, without marker, checkbox, indentation or nested items. */
@@ -27,6 +27,8 @@ const SKIPPED = [
   ...["attention", "autolink", "characterEscape", "characterReference", "codeText", "definition"],
   ...["hardBreakEscape", "htmlText", "labelEnd", "labelStartImage", "labelStartLink"],
 ];
+/** The line of dashes below a table's first row. */
+const TABLE = /^.*\n[ \t]*(?=.*\|)[|: \t]*-[-|: \t]*(?:\n|$)/;
 const LABEL_DEPTH = 6;
 /** Items nested deeper than this count as part of their parent. */
 const MAX_LEVELS = 20;
@@ -81,6 +83,7 @@ export function readBlocks(text: string, from: number, to: number): Block[] {
     if (node.type === "code") return [block("code", node)];
     if (node.type !== "paragraph" && node.type !== "blockquote") return [block("hidden", node)];
     const paragraph = block("paragraph", node);
+    if (TABLE.test(paragraph.text)) return [{ ...paragraph, type: "table" }];
     // "**Decisions**" or "Next steps:" on a line of its own is a heading to whoever typed it.
     if (/^(\*\*.*\*\*|.*[:：]|#.*|【.*】|■.*)$/.test(paragraph.text) && kindOfHeading(paragraph.text))
       return [{ ...paragraph, type: "heading", depth: LABEL_DEPTH }];

@@ -1,3 +1,5 @@
+import { t } from "@vscode/l10n";
+import { PlainError } from "../base/errors";
 import type { Block } from "./blocks";
 import { dedented, endingOf, lineEnd, lineStart, nextLine, splitLines } from "./lines";
 import { depthOf, type Outline, type Section, sectionOfKind } from "./outline";
@@ -19,15 +21,23 @@ interface Draft {
   body: string;
   /** Gets a checkbox where its neighbours have one. */
   adapts?: boolean;
+  /** A paragraph, table or code block, which stays one and gets no marker. */
+  standsAlone?: boolean;
 }
 
 type Span = Pick<Block, "start" | "end">;
 
 const MARKER = /^(?:[-+*]|\d{1,9}[.)])[ \t]+/;
-const BOX = /^\[[ xX]\][ \t]+/;
+const BOX = /^\[([ xX])\][ \t]+/;
 
 /** Words as a person or a model typed them, less any marker and checkbox of their own. */
 export const wordsOf = (typed: string): string => typed.trim().replace(MARKER, "").replace(BOX, "");
+
+/** Undefined if the words were typed without a checkbox. */
+export function tickOf(typed: string): boolean | undefined {
+  const tick = BOX.exec(typed.trim().replace(MARKER, ""))?.[1];
+  return tick === undefined ? undefined : tick !== " ";
+}
 
 /** The edits must not overlap. */
 export function applyEdits(text: string, edits: Edit[]): string {
@@ -52,6 +62,8 @@ export function rewordNote({ text }: Outline, note: Block, words: string): Edit 
 
 /** A note without a checkbox gets one, and `remark` is added to its words. */
 export function tickNote(outline: Outline, note: Block, done: boolean, remark = ""): Edit[] {
+  if (note.type === "table" || note.type === "code")
+    throw new PlainError(t("A table or a code block cannot be ticked."));
   const { text } = outline;
   const box = done ? "[x]" : "[ ]";
   const tail = remark && ` — ${remark}`;
@@ -71,9 +83,13 @@ export function tickNote(outline: Outline, note: Block, done: boolean, remark = 
 /** Takes the nested notes with it, and one of the blank lines if it stood between two. */
 export function removeNote({ text }: Outline, note: Span): Edit {
   const to = nextLine(text, note.end);
-  const above = note.start - (text.endsWith("\r\n", note.start) ? 2 : 1);
-  const blankAbove = above < 0 || text.slice(lineStart(text, above), above).trim() === "";
-  return { from: note.start, to: blankAbove && lineAt(text, to).trim() === "" ? nextLine(text, to) : to, insert: "" };
+  const between = isBlankAbove(text, note.start) && lineAt(text, to).trim() === "";
+  return { from: note.start, to: between ? nextLine(text, to) : to, insert: "" };
+}
+
+function isBlankAbove(text: string, start: number): boolean {
+  const above = start - (text.endsWith("\r\n", start) ? 2 : 1);
+  return above < 0 || text.slice(lineStart(text, above), above).trim() === "";
 }
 
 /** Neighbours go as one, so that the blank lines around them do not pile up. `notes` are in the file's order. */
@@ -90,7 +106,19 @@ export function removeNotes(outline: Outline, notes: Block[]): Edit[] {
 /** A copy of a note of `source`, with its tick and nested notes, for `target`. */
 export function copyNote(source: Outline, note: Block, target: Outline, place: Place): Edit {
   const lines = source.text.slice(note.start + note.prefix.length, note.end);
-  return insert(target, place, { body: dedented(lines, note.prefix) });
+  if (note.type === "item") return insert(target, place, { body: dedented(lines, note.prefix) });
+  // Below a list, code that is only indented would become part of the last item.
+  const indentedCode = note.type === "code" && /^( {4}|\t)/.test(lines);
+  const body = indentedCode ? `~~~~\n${lines.replace(/^( {4}|\t)/gm, "")}\n~~~~` : lines.trimStart();
+  return insert(target, outsideLists(target, place), { body, standsAlone: true });
+}
+
+/** The place beside the top-level note that holds `place`. */
+function outsideLists({ blocks }: Outline, place: Place): Place {
+  if ("kind" in place || "section" in place) return place;
+  const note = "before" in place ? place.before : "after" in place ? place.after : place.inside;
+  const top = blocks.findLast(({ start }) => start <= note.start) ?? note;
+  return "before" in place && top === note ? place : { after: top };
 }
 
 export function moveNote(outline: Outline, note: Block, place: Place): Edit[] {
@@ -106,21 +134,27 @@ function insert(outline: Outline, place: Place, draft: Draft): Edit {
   const { text } = outline;
   const ending = endingOf(text);
   const item = (prefix: string, boxed: boolean) =>
-    prefix + (boxed && draft.adapts ? "[ ] " : "") + indented(draft.body, indentUnder(prefix), text);
+    draft.standsAlone
+      ? indented(draft.body, "", text)
+      : prefix + (boxed && draft.adapts ? "[ ] " : "") + indented(draft.body, indentUnder(prefix), text);
   const after = (offset: number, lines: string): Edit => {
     // Without a blank line, words that follow would become part of the new note.
-    const runsOn = !/^\s*($|#|[-+*]\s|\d+[.)]\s)/.test(lineAt(text, nextLine(text, offset)));
+    const next = lineAt(text, nextLine(text, offset));
+    const runsOn = draft.standsAlone ? next.trim() !== "" : !/^\s*($|#|[-+*]\s|\d+[.)]\s)/.test(next);
     return { from: offset, to: offset, insert: ending + lines + (runsOn ? ending : "") };
   };
+  const continuesList = (neighbour: Block) => neighbour.type === "item" && !draft.standsAlone;
 
   if ("before" in place) {
-    const { start, type, prefix, done } = place.before;
-    const lines = type === "item" ? item(spaced(prefix), done !== undefined) : item("- ", false) + ending;
-    return { from: start, to: start, insert: lines + ending };
+    const { start, prefix, done } = place.before;
+    const lines = continuesList(place.before) ? item(spaced(prefix), done !== undefined) : item("- ", false) + ending;
+    const gap = draft.standsAlone && !isBlankAbove(text, start) ? ending : "";
+    return { from: start, to: start, insert: gap + lines + ending };
   }
   if ("after" in place) {
-    const { end, type, prefix, done } = place.after;
-    return after(end, type === "item" ? item(following(prefix), done !== undefined) : ending + item("- ", false));
+    const { end, prefix, done } = place.after;
+    const lines = continuesList(place.after) ? item(following(prefix), done !== undefined) : ending + item("- ", false);
+    return after(end, lines);
   }
   if ("inside" in place) {
     const { children, end, prefix, done } = place.inside;
@@ -131,7 +165,7 @@ function insert(outline: Outline, place: Place, draft: Draft): Edit {
 
   const section = "kind" in place ? sectionOfKind(outline, place.kind) : place.section;
   const kind = "kind" in place ? place.kind : section?.kind;
-  const last = section?.notes.findLast((note) => note.type === "item");
+  const last = section?.notes.findLast(continuesList);
   // Under problems and decisions, a tick only marks one as resolved.
   const adapts = draft.adapts && kind !== "open" && kind !== "decisions";
   if (last) return insert(outline, { after: last }, { ...draft, adapts });

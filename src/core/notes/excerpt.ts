@@ -1,5 +1,6 @@
 import { estimateTokens, headWithin, tailWithin } from "../base/tokens";
 import type { Block } from "./blocks";
+import { applyEdits, removeNotes } from "./edits";
 import { lineCounter } from "./lines";
 import type { NotesFile } from "./notes-file";
 import type { Outline, Section } from "./outline";
@@ -7,12 +8,18 @@ import type { Outline, Section } from "./outline";
 /** What a "[lines 10-20 left out]" line costs. */
 const GAP_TOKENS = 14;
 
-/** The whole text if it fits. Else the newest notes of every section, with each gap marked. */
-export async function excerpt(file: NotesFile, text: string, budgetTokens: number): Promise<string> {
-  if (estimateTokens(text) <= budgetTokens) return text.trim();
+/** The text without `omitted` if that fits. Else the newest of the other notes of every section, with each gap marked. */
+export async function excerpt(
+  file: NotesFile,
+  text: string,
+  budgetTokens: number,
+  omitted: Block[] = [],
+): Promise<string> {
+  const rest = omitted.length > 0 ? applyEdits(text, removeNotes(await file.outline(text), omitted)) : text;
+  if (estimateTokens(rest) <= budgetTokens) return rest.trim();
   const outline = await file.outline(text);
   const notice = `[Too long to show whole; the newest notes are kept. For the rest use notes read with match, or read_file on ${file.label} with the lines named.]`;
-  const shown = choose(outline, budgetTokens - estimateTokens(notice) - 2 * GAP_TOKENS);
+  const shown = choose(outline, budgetTokens - estimateTokens(notice) - 2 * GAP_TOKENS, new Set(omitted));
 
   const lineOf = lineCounter(text);
   const lines = [notice];
@@ -30,7 +37,7 @@ export async function excerpt(file: NotesFile, text: string, budgetTokens: numbe
 }
 
 /** The sections take turns, so that a long one cannot crowd out the others. */
-function choose({ text, sections, blocks }: Outline, budget: number): Map<Block, string> {
+function choose({ text, sections, blocks }: Outline, budget: number, omitted: Set<Block>): Map<Block, string> {
   const shown = new Map<Block, string>();
   const indexOf = new Map(blocks.map((block, index) => [block, index]));
   const touchesShown = (block: Block) =>
@@ -46,7 +53,10 @@ function choose({ text, sections, blocks }: Outline, budget: number): Map<Block,
     return true;
   };
 
-  const filled = sections.filter((section) => section.notes.length > 0).reverse();
+  const filled = sections
+    .map((section) => ({ ...section, notes: section.notes.filter((note) => !omitted.has(note)) }))
+    .filter((section) => section.notes.length > 0)
+    .reverse();
   // The file's last note is the likeliest correction of an earlier one.
   take(filled[0]?.notes.at(-1));
   let queues = [...filled.filter(({ kind }) => kind), ...filled.filter(({ kind }) => !kind)].map((section) => ({

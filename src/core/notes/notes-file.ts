@@ -1,10 +1,14 @@
+import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { t } from "@vscode/l10n";
+import { TaskQueue } from "../base/async";
 import { codeOf, PlainError } from "../base/errors";
 import { DEFAULT_SETTINGS } from "../base/settings";
 import { FileChangedError, type Workspace } from "../workspace/workspace";
+import type { Edit } from "./edits";
+import { applyKeepingNumbers } from "./numbering";
 import { type Outline, outlineOf } from "./outline";
 import { parseNotes } from "./parse";
 
@@ -15,11 +19,18 @@ export interface Change {
   after: string;
 }
 
+interface Undoable {
+  change: Change;
+  at: number;
+  /** Of a move to another file, the half that was written there. */
+  copy?: { file: NotesFile; change: Change };
+}
+
 /** What all chats and the tree in one process share about a file. */
 interface Shared {
   outline?: Outline;
-  writes: Promise<unknown>;
-  history: (Change & { at: number })[];
+  writes: TaskQueue;
+  history: Undoable[];
 }
 
 const shared = new Map<string, Shared>();
@@ -66,7 +77,7 @@ export class NotesFile {
       throw new PlainError(t('The notes path "{0}" is not a Markdown file. Change the notesPath setting.', setting));
     if (workspace.ignored(this.path))
       throw new PlainError(t('The notes path "{0}" is on the ignore list. Change the notesPath setting.', setting));
-    this.#shared = shared.get(this.path) ?? { writes: Promise.resolve(), history: [] };
+    this.#shared = shared.get(this.path) ?? { writes: new TaskQueue(), history: [] };
     shared.set(this.path, this.#shared);
   }
 
@@ -81,6 +92,8 @@ export class NotesFile {
       throw new PlainError(
         t("{0} is over the limit of 5 million characters. Move old notes to another file.", this.label),
       );
+    if (text && !isUtf8(await readFile(this.path).catch(() => Buffer.of())))
+      throw new PlainError(t("{0} is not UTF-8 text. Save it with the UTF-8 encoding.", this.label));
     if (text && ENDLESS_NESTING.test(text))
       throw new PlainError(t("A line of {0} opens more than 100 lists or quotes. Shorten it.", this.label));
     return text;
@@ -101,6 +114,27 @@ export class NotesFile {
     return outline;
   }
 
+  /** The text that `edits` would give. Nothing is written. */
+  edited(outline: Outline, edits: Edit[]): Promise<string> {
+    return applyKeepingNumbers(outline, edits, (text) => this.outline(text));
+  }
+
+  edit(edits: (outline: Outline) => Edit[]): Promise<Change | undefined> {
+    return this.update((outline) => this.edited(outline, edits(outline)));
+  }
+
+  /** Writes to `other` first, so that a failure loses nothing. One `undo` of this file takes back both halves. */
+  async moveTo(other: NotesFile, add: (there: Outline) => Edit[], remove: (here: Outline) => Edit[]): Promise<void> {
+    const change = await other.edit(add);
+    if (!change) return;
+    const removal = await this.edit(remove).catch(async (error) => {
+      await other.#takeBack(change);
+      throw error;
+    });
+    const step = this.#shared.history.find((each) => each.change === removal);
+    if (step) step.copy = { file: other, change };
+  }
+
   /** Gives undefined if nothing changed. `change` is called again whenever someone else wrote first. */
   update(change: (outline: Outline) => string | Promise<string>): Promise<Change | undefined> {
     return this.#write(async (before) => {
@@ -108,19 +142,24 @@ export class NotesFile {
       if (after === (before ?? "")) return undefined;
       await this.workspace.change(this.path, before, after);
       const made = { path: this.path, before, after };
-      this.#shared.history = [...this.#shared.history.slice(1 - UNDO_STEPS), { ...made, at: Date.now() }];
+      this.#shared.history = [...this.#shared.history.slice(1 - UNDO_STEPS), { change: made, at: Date.now() }];
       return made;
     });
   }
 
   /** Takes back the last change made through this class, and keeps what was written since. */
-  undo(): Promise<void> {
+  async undo(): Promise<void> {
+    const last = await this.#shared.writes.run(() => this.#shared.history.pop());
+    if (!last) return;
+    await this.#takeBack(last.change);
+    if (last.copy) await last.copy.file.#takeBack(last.copy.change);
+  }
+
+  #takeBack(change: Change): Promise<void> {
     return this.#write(async (now) => {
-      const last = this.#shared.history.at(-1);
-      if (!last) return;
-      const restored = now === last.after ? last.before : await withoutChange(now ?? "", last);
+      const restored = now === change.after ? change.before : await withoutChange(now ?? "", change);
       if (restored !== false) await this.workspace.change(this.path, now, restored);
-      this.#shared.history.pop();
+      this.#shared.history = this.#shared.history.filter((step) => step.change !== change);
       if (restored === false)
         throw new PlainError(
           t("That change cannot be undone, because its lines in {0} were edited since.", this.label),
@@ -130,7 +169,7 @@ export class NotesFile {
 
   /** Writers in this process queue, other processes wait for the lock, and a person's save causes another attempt. */
   #write<Result>(attempt: (text: string | undefined) => Promise<Result>): Promise<Result> {
-    const result = this.#shared.writes.then(async () => {
+    return this.#shared.writes.run(async () => {
       const release = await this.#lock();
       try {
         for (let left = WRITE_ATTEMPTS; ; left--) {
@@ -144,8 +183,6 @@ export class NotesFile {
         await release().catch(() => {});
       }
     });
-    this.#shared.writes = result.catch(() => {});
-    return result;
   }
 
   async #lock(): Promise<() => Promise<void>> {

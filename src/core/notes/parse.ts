@@ -20,6 +20,7 @@ const FRONT_MATTER = /(---|\+\+\+)[ \t]*[\r\n]+(?=(?:#.*[\r\n]+)*(?:[^-*#\s].*[:
  */
 export async function parseNotes(text: string, previous?: Parsed): Promise<Parsed> {
   if (previous?.text === text) return previous;
+  if (text === "") return { text, body: 0, blocks: [] };
   const { readBlocks } = await import("./blocks");
   FRONT_MATTER.lastIndex = 0;
   const body = FRONT_MATTER.test(text) ? nextLine(text, FRONT_MATTER.lastIndex) : 0;

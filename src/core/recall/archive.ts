@@ -15,6 +15,7 @@ export interface Source {
   journal: Journal;
   /** What its ids start with. */
   prefix: string;
+  subagent?: true;
   rewound(id: number): boolean;
 }
 
@@ -32,8 +33,12 @@ export class Archive {
   readonly #sources = new Map<string, Source | undefined>();
   #rewoundAgents: Set<string | undefined> | undefined;
 
-  constructor(readonly journal: Journal) {
-    this.#sources.set("", { journal, prefix: "", rewound: voidedBy(journal) });
+  /** `prefix` names the chat in its ids, unless it is the one that asks. */
+  constructor(
+    readonly journal: Journal,
+    readonly prefix = "",
+  ) {
+    this.#sources.set("", { journal, prefix, rewound: voidedBy(journal) });
   }
 
   /** `agent` is empty for the chat's own journal. */
@@ -56,13 +61,32 @@ export class Archive {
         .map((entry) => (entry?.type === "result" ? entry.facts?.agent : undefined)),
     );
     const rewound = this.#rewoundAgents.has(agent);
-    return { journal: new Journal(folder, "read"), prefix: `${agent}/`, rewound: () => rewound };
+    return {
+      journal: new Journal(folder, "read"),
+      prefix: `${this.prefix}${agent}/`,
+      subagent: true,
+      rewound: () => rewound,
+    };
+  }
+}
+
+export async function withArchive<Result>(
+  journal: Journal,
+  prefix: string,
+  use: (archive: Archive) => Promise<Result>,
+): Promise<Result> {
+  const archive = new Archive(journal, prefix);
+  try {
+    return await use(archive);
+  } finally {
+    archive.close();
   }
 }
 
 export const isRecallCall = (block: ReplyBlock): boolean => block.type === "tool_use" && block.name === RECALL;
 
-export async function recallLine({ journal, prefix }: Source, line: Line): Promise<Recalled | undefined> {
+export async function recallLine(source: Source, line: Line): Promise<Recalled | undefined> {
+  const { journal, prefix } = source;
   const stored = journal.read(line);
   if (!stored) return undefined;
   const blobs = new Map<BlobRef, string>();
@@ -77,13 +101,13 @@ export async function recallLine({ journal, prefix }: Source, line: Line): Promi
       ? { ...stored, content: stored.content.filter((block) => !isRecallCall(block)) }
       : stored;
   const text = entryText(shown, (ref) => blobs.get(ref) ?? "");
-  return { id: `${prefix}${stored.id}`, label: labelOf(stored, prefix), text, entry: stored };
+  return { id: `${prefix}${stored.id}`, label: labelOf(stored, source), text, entry: stored };
 }
 
-function labelOf(entry: Entry, prefix: string): string {
+export function labelOf(entry: Entry, { subagent }: Source): string {
   switch (entry.type) {
     case "user":
-      return prefix ? "task given to the subagent" : "user";
+      return subagent ? "task given to the subagent" : "user";
     case "result":
       return `${entry.tool} ${entry.target}`.trim();
     case "context":

@@ -1,10 +1,9 @@
-import { spawn } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { PlainError } from "../base/errors";
 import { JOURNAL_FILE, type Line } from "../journal/journal";
 import type { Archive, Source } from "./archive";
+import { linesFrom, searchFlags } from "./ripgrep";
 
 /** A journal line that ripgrep matched, in itself or in a blob that it names. */
 export interface Candidate {
@@ -14,7 +13,6 @@ export interface Candidate {
   bytes: number;
 }
 
-const COMMON_FLAGS = ["--no-config", "--no-ignore", "--text", "--encoding=none", "--path-separator=/"];
 const IN_JOURNALS = ["--mmap", "--byte-offset", "--with-filename", "--glob", JOURNAL_FILE, "--glob", "!blobs"];
 const IN_BLOBS = ["--files-with-matches", "--multiline", "--glob", "**/blobs/*"];
 const JOURNAL_MATCH = /^\.\/(?:agents\/(\w[\w-]*)\/)?journal\.jsonl:(\d+):(?:"full":"(\w+)")?/;
@@ -33,9 +31,7 @@ export class Finder {
 
   /** The entries that match any of `patterns`; undefined as soon as there are more than `most`. */
   async find(patterns: string[], most = Number.POSITIVE_INFINITY): Promise<Candidate[] | undefined> {
-    // ASCII word boundaries, as in JavaScript, also keep ripgrep on its fast path.
-    const ascii = (pattern: string) => pattern.replace(/\\./g, (pair) => (pair === "\\b" ? "(?-u:\\b)" : pair));
-    const search = ["--ignore-case", ...patterns.map((pattern) => `--regexp=${ascii(pattern)}`)];
+    const search = searchFlags(patterns);
     const tooMany = new AbortController();
     const found = await Promise.all([this.#inJournals(search, most, tooMany), this.#inBlobs(search, most, tooMany)]);
     if (tooMany.signal.aborted) return undefined;
@@ -79,36 +75,8 @@ export class Finder {
   }
 
   #run(args: string[], most: number, tooMany: AbortController): Promise<string[]> {
-    return new Promise((resolve, reject) => {
-      const child = spawn(this.ripgrep, [...COMMON_FLAGS, ...args, "."], {
-        cwd: this.archive.journal.folder,
-        env: {},
-        stdio: ["ignore", "pipe", "pipe"],
-        signal: this.signal,
-        windowsHide: true,
-      });
-      tooMany.signal.addEventListener("abort", () => {
-        child.kill();
-        resolve([]);
-      });
-      const lines: string[] = [];
-      let partial = "";
-      let complaint = "";
-      child.stdout.setEncoding("latin1").on("data", (text: string) => {
-        const parts = (partial + text).split("\n");
-        partial = parts.pop() ?? "";
-        if (lines.push(...parts) > most) tooMany.abort();
-      });
-      child.stderr.setEncoding("utf8").on("data", (text: string) => {
-        complaint += text;
-      });
-      child.on("error", reject).on("close", (code) => {
-        // A blob's temporary file may vanish during the search, and a subagent may have no blobs.
-        const harmless = lines.length > 0 || /\(os error 2\)|No files were searched/.test(complaint);
-        if (code === 0 || code === 1 || harmless) resolve(lines);
-        else reject(new PlainError(`The search failed: ${complaint.trim()}`));
-      });
-    });
+    const { ripgrep, signal } = this;
+    return linesFrom([...args, "."], { ripgrep, cwd: this.archive.journal.folder, signal }, most, tooMany);
   }
 }
 

@@ -3,11 +3,12 @@ import { PlainError } from "../base/errors";
 import { estimateTokens, headWithin } from "../base/tokens";
 import type { Journal } from "../journal/journal";
 import { type CallContext, defineTool, type Tool } from "../tools/tool";
-import { Archive, RECALL, type Recalled, recallLine } from "./archive";
+import { type Archive, RECALL, type Recalled, recallLine, withArchive } from "./archive";
 import { Finder } from "./finder";
 import { type Excerpt, excerptAt, Matcher } from "./matcher";
+import { OtherChats } from "./other-chats";
 import { parseQuery } from "./query";
-import { type Hit, MAX_HITS, search } from "./search";
+import { HITS_WITH_NEIGHBOURS, type Hit, MAX_HITS, search } from "./search";
 
 const LIST_TOKENS = 2000;
 const LABEL_TOKENS = 100;
@@ -18,45 +19,57 @@ const input = z.object({
   query: z.optional(z.string()),
   id: z.optional(z.union([z.number(), z.string()])),
   offset: z.optional(z.number()),
+  other_chats: z.optional(z.boolean()),
 });
 
 export const recallTool = (journal: Journal): Tool =>
   defineTool({
     name: RECALL,
     description:
-      "Search all this chat ever held, even cleared, summarised or cut output. query: plain words. id: read that entry, from offset.",
+      "Search all this chat ever held, even cleared, summarised or cut, or else this folder's other_chats. query: plain words. id: read that entry, from offset.",
     input,
     parallel: true,
     target: ({ query, id }) => query?.replace(/\s+/g, " ").trim() || `id ${id ?? ""}`,
     prepare: async (call, context) => ({
       access: { kind: "none" },
-      async run() {
-        const archive = new Archive(journal);
-        try {
-          return { text: await answer(call, archive, context) };
-        } finally {
-          archive.close();
-        }
-      },
+      run: async () => ({ text: await answer(call, journal, context) }),
     }),
   });
 
-async function answer(call: z.infer<typeof input>, archive: Archive, context: CallContext): Promise<string> {
+async function answer(call: z.infer<typeof input>, journal: Journal, context: CallContext): Promise<string> {
   const { query = "", id, offset = 0 } = call;
   const tokens = Math.min(LIST_TOKENS, context.budgetTokens);
+  const others = new OtherChats(journal, context);
   if (id) {
-    const recalled = await byId(archive, String(id));
+    const [, chat, entry = ""] = /^\s*(?:id\s*|#)?(?:([\w-]+):)?(.*)$/s.exec(String(id)) ?? [];
+    const read = (archive: Archive) => byId(archive, entry);
+    const recalled = await (chat ? others.open(chat, read) : withArchive(journal, "", read));
     return query.trim() ? searchWithin(recalled, query, tokens) : page(recalled, offset, context.budgetTokens);
   }
   const parsed = parseQuery(query);
-  if (archive.journal.lastId === 0) return "No match.";
-  const { hits, more } = await search(parsed, new Finder(archive, await context.workspace.ripgrep(), context.signal));
+  if (journal.lastId === 0 && !call.other_chats) return "No match.";
+  const ripgrep = await context.workspace.ripgrep();
+  const searchIn = (archive: Archive) => search(parsed, new Finder(archive, ripgrep, context.signal));
+  const { hits, more } = await (call.other_chats
+    ? others.search(parsed, searchIn)
+    : withArchive(journal, "", searchIn));
   if (hits.length === 0) return "No match.";
-  return list(hits.map(hitText), tokens, more);
+  return list(withNeighbours(hits.slice(0, MAX_HITS + 1), tokens), tokens, more);
+}
+
+/** Neighbours may take a third of the list from the worse hits, and no more. */
+function withNeighbours(hits: Hit[], tokens: number): string[] {
+  let room = (tokens - FOOTER_TOKENS) / 3;
+  return hits.map((hit, rank) => {
+    room -= estimateTokens(hit.neighbours ?? "");
+    return hit.neighbours && rank < HITS_WITH_NEIGHBOURS && room >= 0
+      ? `${hitText(hit)}\n${hit.neighbours}`
+      : hitText(hit);
+  });
 }
 
 async function byId(archive: Archive, id: string): Promise<Recalled> {
-  const [, agent = "", number] = /^\s*(?:id\s*|#)?(?:([\w-]+)\/)?(\d+)\s*$/.exec(id) ?? [];
+  const [, agent = "", number] = /^(?:([\w-]+)\/)?(\d+)\s*$/.exec(id) ?? [];
   const source = archive.source(agent);
   const line = source?.journal.lines[source.journal.positionOf(Number(number))];
   const recalled = source && line?.id === Number(number) ? await recallLine(source, line) : undefined;

@@ -4,9 +4,11 @@ import type { Line } from "../journal/journal";
 import { isRecallCall, RECALL, recallLine } from "./archive";
 import type { Candidate, Finder } from "./finder";
 import { type Excerpt, excerptAt, type Match, Matcher } from "./matcher";
+import { neighboursOf } from "./neighbours";
 import type { Query } from "./query";
 
 export const MAX_HITS = 10;
+export const HITS_WITH_NEIGHBOURS = 3;
 /** Up to this much is simply read and ranked. Beyond it, ripgrep narrows the field first. */
 const FEW = { entries: 150, bytes: 2_000_000 };
 /** Of a large field, the likeliest are read until there are this many to choose from. */
@@ -22,23 +24,36 @@ export interface Hit {
   match: Match;
   /** The model said this while calling `recall`, so it is likely to echo a query. */
   remark: boolean;
+  /** What came just before and after it. Only the best hits have this. */
+  neighbours?: string;
+  place: Candidate;
 }
 
-/** `more`: some matching entries were not looked at. */
-export async function search(query: Query, finder: Finder): Promise<{ hits: Hit[]; more: boolean }> {
+export interface Found {
+  hits: Hit[];
+  /** Some matching entries were not looked at. */
+  more: boolean;
+}
+
+export async function search(query: Query, finder: Finder): Promise<Found> {
   const reading = new Reading(new Matcher(query), finder.signal);
   const field = await finder.find(query.terms, FEW.entries);
   const bytes = field?.reduce((sum, candidate) => sum + candidate.bytes, 0) ?? 0;
   if (field && (field.length <= MAX_HITS || bytes <= FEW.bytes)) {
     await reading.read(inTurns(field), field.length);
-    return { hits: ranked(reading.hits), more: false };
+    return { hits: best(reading.hits), more: false };
   }
   const exact = (await finder.find([query.wholePhrase])) ?? [];
   await reading.read(inTurns(exact), SHORTLIST);
   const wanted = finder.archive.journal.lines.length > SMALL_CHAT ? 1 : MAX_HITS;
   if (reading.originals < wanted) await reading.read(await byRareTerms(query, finder), SHORTLIST);
-  return { hits: ranked(reading.hits), more: true };
+  return { hits: best(reading.hits), more: true };
 }
+
+const best = (hits: Hit[]): Hit[] =>
+  ranked(hits).map((hit, rank) =>
+    rank < HITS_WITH_NEIGHBOURS ? { ...hit, neighbours: neighboursOf(hit.place.source, hit.place.line) } : hit,
+  );
 
 /** Every entry with any of the terms, those with the most and rarest first. */
 async function byRareTerms({ phrase, wholePhrase, terms }: Query, finder: Finder): Promise<Candidate[]> {
@@ -58,7 +73,7 @@ async function byRareTerms({ phrase, wholePhrase, terms }: Query, finder: Finder
     .map(({ candidate }) => candidate);
 }
 
-const rarity = (count: number, total: number): number => Math.log(1 + total / Math.max(1, count));
+export const rarity = (count: number, total: number): number => Math.log(1 + total / Math.max(1, count));
 
 /** Summaries and rules only repeat what is elsewhere, so they join in late. */
 const FIRST_TURN: Partial<Record<Entry["type"], number>> = { user: 0, assistant: 0.1, result: 0.2 };
@@ -103,8 +118,8 @@ class Reading {
     }
   }
 
-  async #judge({ source, line }: Candidate): Promise<void> {
-    const recalled = await recallLine(source, line);
+  async #judge(place: Candidate): Promise<void> {
+    const recalled = await recallLine(place.source, place.line);
     if (!recalled) return;
     const { id, label, text, entry } = recalled;
     if (entry.type === "result" && entry.tool === RECALL) return;
@@ -119,11 +134,11 @@ class Reading {
     this.#excerpts.add(key);
     const remark = entry.type === "assistant" && entry.content.some(isRecallCall);
     if (!remark) this.originals++;
-    this.hits.push({ id, label, excerpt, match, remark });
+    this.hits.push({ id, label, excerpt, match, remark, place });
   }
 }
 
-function ranked(hits: Hit[]): Hit[] {
+export function ranked(hits: Hit[]): Hit[] {
   const weights = (hits[0]?.match.terms ?? []).map((_, term) =>
     rarity(hits.filter(({ match }) => match.terms[term]).length, hits.length),
   );

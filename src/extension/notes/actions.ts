@@ -3,7 +3,6 @@ import * as vscode from "vscode";
 import type { Block, NotesFile, Outline } from "../../core";
 import {
   addUnlessThere,
-  applyEdits,
   cleanWords,
   copyNote,
   type Edit,
@@ -21,12 +20,12 @@ import { uriOf } from "../workspace/open-documents";
 import { archive, showProblem } from "./archiving";
 import type { NotesTree } from "./notes-tree";
 import { askAndWrite, type Placing, pickFolder, pickSection } from "./pickers";
-import type { NotesCommand } from "./register";
+import { type NotesCommand, VIEW } from "./register";
 import { findNote, findSection, type NoteRow, type Row, titleOf } from "./rows";
 import { plain } from "./tree-item";
 
 const change = (row: NoteRow, edits: (outline: Outline, note: Block) => Edit[]) =>
-  row.file.update((outline) => applyEdits(outline.text, edits(outline, findNote(outline, row))));
+  row.file.edit((outline) => edits(outline, findNote(outline, row)));
 
 const ON_A_NOTE = {
   delete: (row) => change(row, (outline, note) => [removeNote(outline, note)]),
@@ -37,8 +36,6 @@ const ON_A_NOTE = {
     }),
   addInside: (row) => add(row.file, (outline) => ({ inside: findNote(outline, row) })),
   async edit(row) {
-    // An input box would join the lines.
-    if (/[\r\n]/.test(row.note.text) || row.note.type === "code") return show(row, false);
     await askAndWrite(t("Edit the note"), row.note.text, async (typed) => {
       const words = await cleanWords(typed);
       if (!words) throw new PlainError(t("A note cannot be empty."));
@@ -87,13 +84,27 @@ const OTHERS: Record<
 };
 
 /** Title buttons pass the row that has the focus, if any. So do key bindings, through their `args` in the manifest. */
-export async function run(tree: NotesTree, name: NotesCommand, row?: Row): Promise<void> {
-  // While the tree is redrawn it has no focused row, so a key pressed just after a click would be lost.
+export async function run(tree: NotesTree, name: NotesCommand, row?: Row, triedAt?: number): Promise<void> {
   if (name === "reveal") return row?.type === "note" ? show(row, true).catch(showProblem) : undefined;
-  return guarded(tree, async () => {
-    if (!isOnANote(name)) return OTHERS[name](tree, row);
-    if (row?.type === "note") await ON_A_NOTE[name](row, tree);
-  });
+  if (!isOnANote(name)) return guarded(tree, () => OTHERS[name](tree, row));
+  if (!row) return runOnceDrawn(tree, name, triedAt);
+  if (row.type !== "note") return;
+  // An input box would join the lines.
+  if (name === "edit" && (row.note.text.includes("\n") || row.note.type === "code"))
+    return show(row, false).catch(showProblem);
+  await guarded(tree, () => ON_A_NOTE[name](row, tree));
+  await tree.focusPlaceOf(row);
+}
+
+/**
+ * While the tree is redrawn, VS Code cannot say which row has the focus, so a key arrives without one. It is sent
+ * through VS Code again for as long as the drawing goes on.
+ */
+async function runOnceDrawn(tree: NotesTree, name: NotesCommand, triedAt?: number): Promise<void> {
+  await tree.drawing;
+  if (triedAt === tree.draws) return;
+  const args = [{ $treeViewId: VIEW, $focusedTreeItem: true }, tree.draws];
+  await vscode.commands.executeCommand("runCommands", { commands: [{ command: `${VIEW}.${name}`, args }] });
 }
 
 const isOnANote = (name: NotesCommand): name is keyof typeof ON_A_NOTE => name in ON_A_NOTE;
@@ -129,17 +140,18 @@ const add = (file: NotesFile, place: Placing, section?: string) =>
     section ? t("Write the note for {0}", asPlainText(plain(section))) : t("Write the note"),
     "",
     async (words) => {
-      if ((await addUnlessThere(file, place, words)).twin) throw new PlainError(t("That note is there already."));
+      if (!(await addUnlessThere(file, place, words))) throw new PlainError(t("That note is there already."));
     },
   );
 
 async function move(row: NoteRow, file: NotesFile, place: Placing): Promise<unknown> {
   if (file.path === row.file.path) return change(row, (outline, note) => moveNote(outline, note, place(outline)));
   const source = await row.file.outline((await row.file.read()) ?? "");
-  await file.update((target) =>
-    applyEdits(target.text, [copyNote(source, findNote(source, row), target, place(target))]),
+  return row.file.moveTo(
+    file,
+    (target) => [copyNote(source, findNote(source, row), target, place(target))],
+    (outline) => [removeNote(outline, findNote(outline, row))],
   );
-  return ON_A_NOTE.delete(row);
 }
 
 async function show(row: NoteRow, preserveFocus: boolean): Promise<void> {

@@ -1,10 +1,13 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Workspace } from "../../core";
 import { messageOf } from "../../core";
 import { notesFileIn, notesSetting } from "./files";
 import { childRows, type FolderRow, type Row } from "./rows";
 import { treeItemOf } from "./tree-item";
+
+type TopRow = FolderRow | Extract<Row, { type: "problem" }>;
 
 /** The tree waits for a pause in the typing. */
 const PAUSE_MS = 200;
@@ -15,16 +18,25 @@ export class NotesTree {
   readonly #pages = new Map<string, number>();
   /** The names of the files shown, in lower case. A symlink's target can differ from the setting. */
   readonly #names = new Set<string>();
+  readonly #siblings = new WeakMap<Row, Row[]>();
   #timer?: NodeJS.Timeout;
+  /** The texts behind the rows on screen. */
+  #drawn: string[] = [];
+  /** Counts the lists of rows that VS Code has asked for. */
+  draws = 0;
+  /** Settles when VS Code has been given the rows that it last asked for, or is about to. */
+  drawing: Promise<unknown> = Promise.resolve();
+  #redrawBegun?: () => void;
 
   constructor(
     private readonly workspace: () => Promise<Workspace | undefined>,
+    private readonly view: vscode.TreeView<Row>,
     private readonly redraw: () => void,
     subscriptions: vscode.Disposable[],
   ) {
     const soon = () => {
       clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.refresh(), PAUSE_MS);
+      this.#timer = setTimeout(() => this.#refreshIfChanged(), PAUSE_MS);
     };
     const touched = ({ path }: vscode.Uri) => {
       const name = basename(path).toLowerCase();
@@ -51,7 +63,28 @@ export class NotesTree {
 
   refresh(): void {
     clearTimeout(this.#timer);
+    if (this.view.visible && !this.#redrawBegun)
+      this.drawing = new Promise<void>((resolve) => {
+        this.#redrawBegun = resolve;
+      });
     this.redraw();
+  }
+
+  async #refreshIfChanged(): Promise<void> {
+    if (!isDeepStrictEqual(textsOf(await this.folders()), this.#drawn)) this.refresh();
+  }
+
+  /** Gives the focus to what now stands in the place of `row`: itself, a neighbour, or its parent. */
+  async focusPlaceOf(row: Row): Promise<void> {
+    const place = await this.#inPlaceOf(row);
+    if (place) await this.view.reveal(place, { focus: true });
+  }
+
+  async #inPlaceOf(row: Row): Promise<Row | undefined> {
+    const parent = row.parent && (await this.#inPlaceOf(row.parent));
+    if (row.parent && !parent) return undefined;
+    const [before, now] = [this.#siblings.get(row) ?? [], await this.children(parent)];
+    return now[before.indexOf(row)] ?? now.at(-1) ?? parent;
   }
 
   showMore(list: string): void {
@@ -59,7 +92,7 @@ export class NotesTree {
   }
 
   /** A row for each workspace folder, or for the reason why its notes cannot be read. */
-  async folders(): Promise<(FolderRow | Extract<Row, { type: "problem" }>)[]> {
+  async folders(): Promise<TopRow[]> {
     const workspace = await this.workspace();
     if (!workspace) return [];
     const rows = await Promise.all(
@@ -80,14 +113,39 @@ export class NotesTree {
     );
     const canUndo = unique.some((row) => row.file?.undoableAt);
     void vscode.commands.executeCommand("setContext", "carryover.notes.canUndo", canUndo);
+    // Never taken back, so that the view stays for an undo when its last note is deleted.
+    if (unique.some((row) => row.type === "problem" || childRows(row, this.#pages).length > 0))
+      void vscode.commands.executeCommand("setContext", "carryover.notes.exist", true);
     return unique;
   }
 
-  async children(row?: Row): Promise<Row[]> {
-    if (row) return childRows(row, this.#pages);
+  /** The rows under `parent`, for VS Code. */
+  draw(parent?: Row): Promise<Row[]> {
+    const rows = this.children(parent, (folders) => {
+      this.#drawn = textsOf(folders);
+    });
+    this.draws++;
+    this.drawing = rows;
+    this.#redrawBegun?.();
+    this.#redrawBegun = undefined;
+    return rows;
+  }
+
+  async children(parent?: Row, onRead?: (folders: TopRow[]) => void): Promise<Row[]> {
+    const found = parent ? childRows(parent, this.#pages) : await this.#topRows(onRead);
+    const rows = found.map((row) => ({ ...row, parent }));
+    for (const row of rows) this.#siblings.set(row, rows);
+    return rows;
+  }
+
+  async #topRows(onRead?: (folders: TopRow[]) => void): Promise<Row[]> {
     const folders = await this.folders();
+    onRead?.(folders);
     const inner = folders.flatMap((folder) => (folder.type === "folder" ? childRows(folder, this.#pages) : folder));
     // With no rows at all, VS Code shows the welcome view.
     return folders.length > 1 && inner.length > 0 ? folders : inner;
   }
 }
+
+const textsOf = (folders: TopRow[]): string[] =>
+  folders.flatMap((row) => (row.type === "folder" ? [row.file.path, row.outline.text] : row.text));

@@ -3,7 +3,9 @@ import type { Workspace } from "../../core";
 import type { NotesTree } from "./notes-tree";
 import type { Row } from "./rows";
 
-const VIEW = "carryover.notes";
+export const VIEW = "carryover.notes";
+/** Stands in, collapsed, until there are notes: an extension cannot resize or collapse a view. */
+const EMPTY_VIEW = "carryover.noNotes";
 const DRAGGED = `application/vnd.code.tree.${VIEW}`;
 const COMMANDS = [
   "add",
@@ -19,41 +21,58 @@ const COMMANDS = [
 ] as const;
 export type NotesCommand = (typeof COMMANDS)[number] | "open";
 
-/** Only registers. The tree and the Markdown parser load when the view is first shown or a command is run. */
-export function registerNotes(context: vscode.ExtensionContext, workspace: () => Promise<Workspace | undefined>): void {
+/** Only registers. The tree and the Markdown parser load when a view is shown, a command is run or `watch` is called. */
+export function registerNotes(
+  context: vscode.ExtensionContext,
+  workspace: () => Promise<Workspace | undefined>,
+): { watch(): void } {
   const changed = new vscode.EventEmitter<undefined>();
   let loading: Promise<NotesTree> | undefined;
-  const tree = () => {
+  const tree = (): Promise<NotesTree> => {
     // The workspace comes first, as loading it also sets the language.
     loading ??= workspace().then(async () => {
       const { NotesTree } = await import("./notes-tree");
-      return new NotesTree(workspace, () => changed.fire(undefined), context.subscriptions);
+      return new NotesTree(workspace, view, () => changed.fire(undefined), context.subscriptions);
     });
     return loading;
   };
+  const watch = () => void tree().then((loaded) => loaded.folders());
   const actions = () => import("./actions");
 
   const view = vscode.window.createTreeView<Row>(VIEW, {
     manageCheckboxStateManually: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
-      getChildren: async (row) => (await tree()).children(row),
+      getChildren: async (row) => (await tree()).draw(row),
       getTreeItem: async (row) => (await tree()).item(row),
+      getParent: (row) => row.parent,
     },
     dragAndDropController: {
       dragMimeTypes: [DRAGGED],
       dropMimeTypes: [DRAGGED],
-      handleDrag: ([row], transfer) => transfer.set(DRAGGED, new vscode.DataTransferItem(row)),
+      handleDrag([row], transfer) {
+        // VS Code serialises an item's value. JSON passes over a function, and so over the whole outline.
+        transfer.set(DRAGGED, new vscode.DataTransferItem({ row: () => row }));
+      },
       handleDrop: async (target, transfer) =>
-        (await actions()).drop(await tree(), transfer.get(DRAGGED)?.value, target),
+        (await actions()).drop(await tree(), transfer.get(DRAGGED)?.value.row?.(), target),
     },
   });
   const command = (id: string, name: NotesCommand) =>
-    vscode.commands.registerCommand(id, async (row?: Row) => (await actions()).run(await tree(), name, row));
+    vscode.commands.registerCommand(id, async (row?: Row, triedAt?: number) =>
+      (await actions()).run(await tree(), name, row, triedAt),
+    );
 
   context.subscriptions.push(
     changed,
     view,
+    vscode.window.registerTreeDataProvider<never>(EMPTY_VIEW, {
+      getChildren() {
+        watch();
+        return [];
+      },
+      getTreeItem: (nothing) => nothing,
+    }),
     view.onDidChangeCheckboxState(async ({ items }) => {
       for (const [row, state] of items)
         await (await actions()).tick(await tree(), row, state === vscode.TreeItemCheckboxState.Checked);
@@ -61,6 +80,7 @@ export function registerNotes(context: vscode.ExtensionContext, workspace: () =>
     command("carryover.openNotes", "open"),
     ...COMMANDS.map((name) => command(`${VIEW}.${name}`, name)),
   );
+  return { watch };
 }
 
 /** Resolves once the offer shows, without waiting for the answer. With no notes there is no offer. */

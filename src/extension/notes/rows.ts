@@ -18,8 +18,13 @@ interface Placed {
 export type SectionRow = Placed & { type: "section"; section: Section };
 export type NoteRow = Placed & { type: "note"; note: Block; within: Section };
 export type FolderRow = { type: "folder"; name: string; file: NotesFile; outline: Outline };
-export type Row =
-  FolderRow | SectionRow | NoteRow | { type: "more"; list: string; hidden: number } | { type: "problem"; text: string };
+export type Row = (
+  | FolderRow
+  | SectionRow
+  | NoteRow
+  | { type: "more"; list: string; hidden: number }
+  | { type: "problem"; text: string }
+) & { /** The row that it is drawn under. */ parent?: Row };
 
 /** VS Code draws the tree on the thread that also takes the typing, so a long list shows only its two ends. */
 const FIRST_ROWS = 50;
@@ -73,7 +78,7 @@ export function childRows(row: Row, pages: ReadonlyMap<string, number>): Row[] {
   const rows = childRows({ type: "section", file: row.file, sections: [], notes: [], section: root }, pages);
   const [title, second] = root.sections;
   // The file's title would only add a level.
-  if (second || title?.heading?.depth !== 1 || (title.kind && title.sections.length === 0)) return rows;
+  if (second || title?.heading?.depth !== 1 || title.kind) return rows;
   return rows.flatMap((child) => (child.type === "section" ? childRows(child, pages) : child));
 }
 

@@ -10,7 +10,7 @@ const { Checked, Unchecked } = vscode.TreeItemCheckboxState;
 
 export const SECTION_ICONS: Record<SectionKind, string> = { decisions: "law", open: "issues", next: "checklist" };
 const LABEL_CHARACTERS = 300;
-const TOOLTIP_CHARACTERS = 2000;
+const TOOLTIP_CHARACTERS = 20_000;
 
 export function treeItemOf(row: Row): vscode.TreeItem {
   const click = (name: string) => ({ command: `carryover.notes.${name}`, title: "", arguments: [row] });
@@ -22,7 +22,7 @@ export function treeItemOf(row: Row): vscode.TreeItem {
       return { label: t("Show more ({0} hidden)", row.hidden), iconPath: icon("ellipsis"), command: click("showMore") };
     case "folder":
       return {
-        id: row.file.path,
+        id: idOf(row.file.path, row.outline.blocks),
         label: row.name,
         description: counted(notesUnder(row.outline.root)),
         tooltip: row.file.path,
@@ -36,7 +36,7 @@ export function treeItemOf(row: Row): vscode.TreeItem {
       // Only the standard sections open by themselves, or a long journal would send every note to the tree.
       const opened = section.kind || section.sections.some(({ kind }) => kind) ? Expanded : Collapsed;
       return {
-        id: idOf(keyOf(row)),
+        id: idOf(keyOf(row), [...section.notes, ...section.sections]),
         label,
         description,
         tooltip: label,
@@ -53,24 +53,33 @@ export function treeItemOf(row: Row): vscode.TreeItem {
 
 function noteItem(row: NoteRow): vscode.TreeItem {
   const { type, text, done, children } = row.note;
-  const label = plain(type === "code" ? text.replace(/^\s*(```|~~~).*/gm, "") : text) || t("(empty)");
-  const resolvable = type !== "code" && !done;
+  const label = plain(wordsToShow(row.note)) || t("(empty)");
+  const resolvable = (type === "item" || type === "paragraph") && !done;
   const traits = [
     type,
     resolvable && "open",
     resolvable && done === undefined && row.within.kind === "open" && "plain",
   ];
   return {
-    id: idOf(keyOf(row)),
+    id: idOf(keyOf(row), children),
     label,
     description: children.length > 0 ? counted(children) : undefined,
     tooltip: text.slice(0, TOOLTIP_CHARACTERS),
     accessibilityInformation: { label },
     checkboxState: done === undefined ? undefined : done ? Checked : Unchecked,
-    iconPath: done === undefined ? new vscode.ThemeIcon(type === "code" ? "code" : "circle-small-filled") : undefined,
+    iconPath:
+      done === undefined
+        ? new vscode.ThemeIcon(type === "code" || type === "table" ? type : "circle-small-filled")
+        : undefined,
     contextValue: ["note", ...traits].filter(Boolean).join(" "),
     collapsibleState: children.length === 0 ? None : done ? Collapsed : Expanded,
   };
+}
+
+function wordsToShow({ type, text }: Block): string {
+  if (type === "code") return text.replace(/^\s*(```|~~~).*/gm, "");
+  // A table goes by its first row.
+  return type === "table" ? text.replace(/\|?\s*\n.*|^\s*\|/gs, "") : text;
 }
 
 function counted(notes: Block[]): string {
@@ -86,4 +95,8 @@ export const plain = (markdown: string): string =>
     .replace(/\s+/g, " ")
     .trim();
 
-const idOf = (key: string): string => createHash("sha256").update(key).digest("base64url");
+/** VS Code keeps a row that it knows collapsed, so one that gains its first child has to become a new row. */
+const idOf = (key: string, children: unknown[]): string =>
+  createHash("sha256")
+    .update(`${children.length > 0} ${key}`)
+    .digest("base64url");
