@@ -3,9 +3,8 @@
 export type { Host } from "./agent/host";
 export { TaskQueue } from "./base/async";
 export { PlainError } from "./base/errors";
-export { redactKeys } from "./base/secrets";
-export { DEFAULT_SETTINGS, type Settings } from "./base/settings";
 export { isRecord } from "./base/json";
+export { redactKeys } from "./base/secrets";
 export { checkSettings, DEFAULT_SETTINGS, type Settings } from "./base/settings";
 export { estimateTokens } from "./base/tokens";
 export { parseWindowSize } from "./base/window-size";

@@ -142,7 +142,6 @@ test("a long note shows in full on hover", async () => {
   await start(`## Decisions\n- ${"A long thought. ".repeat(150)}The <b>end</b>.\n`);
   await row("A long thought").hover({ position: { x: 90, y: 10 } });
   await expect(rig.editor.page.locator(".workbench-hover")).toContainText("thought. The <b>end</b>.");
-  await rig.editor.screenshot("/tmp/notes/hover.png");
 });
 
 test("unsaved typing shows in the tree, and survives a change from the tree", async () => {
