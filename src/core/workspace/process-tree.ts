@@ -107,11 +107,15 @@ function processTable(): ProcessRow[] {
   });
 }
 
+/** The kernel's flag for a process that has closed its files and is about to be a zombie. */
+const PF_EXITING = 4;
+
 /** A line of /proc/PID/stat, less the program's name, begins with the same fields as one from `ps`. */
 function procLine(name: string): string[] {
   if (!/^\d+$/.test(name)) return [];
   try {
-    return [readFileSync(`/proc/${name}/stat`, "latin1").replace(/\(.*\)/s, "")];
+    const line = readFileSync(`/proc/${name}/stat`, "latin1").replace(/ \(.*\)/s, "");
+    return Number(line.split(" ", 8)[7]) & PF_EXITING ? [] : [line];
   } catch {
     // It ended meanwhile.
     return [];
