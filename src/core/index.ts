@@ -6,6 +6,7 @@ export { PlainError } from "./base/errors";
 export { isRecord } from "./base/json";
 export { redactKeys } from "./base/secrets";
 export { checkSettings, DEFAULT_SETTINGS, type Settings } from "./base/settings";
+export { checkSettings, DEFAULT_SETTINGS, DEFAULT_SETTINGS, type Settings, type Settings } from "./base/settings";
 export { estimateTokens } from "./base/tokens";
 export { parseWindowSize } from "./base/window-size";
 export { priceAttachment } from "./chat/attachments";

@@ -1,76 +1,116 @@
 import { t } from "@vscode/l10n";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod/mini";
-import { type JsonConfig, parseJsonConfig } from "./json-config";
-import type { Complain } from "./project-files";
+import type { JsonConfig } from "./json-config";
 
-/** What each event's matcher is tried against. */
-const SUBJECTS = {
+/** For each event, the values that its matcher is tried against, if they are a fixed few. */
+const EVENTS = {
+  SessionStart: ["startup", "resume", "clear", "compact"],
+  UserPromptSubmit: "no matcher",
+  PreToolUse: "tools",
+  PostToolUse: "tools",
+  Stop: "no matcher",
   PreCompact: ["manual", "auto"],
   PostCompact: ["manual", "auto"],
-  SessionStart: ["startup", "resume", "clear", "compact"],
-};
-export type HookEvent = keyof typeof SUBJECTS;
-const EVENTS = Object.keys(SUBJECTS) as HookEvent[];
+} as const;
+export type HookEvent = keyof typeof EVENTS;
+const EVENT_NAMES = Object.keys(EVENTS) as HookEvent[];
 
-const DEFAULT_TIMEOUT_SECONDS = 60;
+const DEFAULT_TIMEOUT_SECONDS = 600;
+/** The user waits for these before every message. */
+const PROMPT_TIMEOUT_SECONDS = 30;
 const MAX_TIMEOUT_SECONDS = 3600;
 
 const Group = z.object({ matcher: z.nullish(z.string()), hooks: z.array(z.unknown()) });
 const Handler = z.object({
-  type: z._default(z.enum(["command"]), "command"),
   command: z.string().check(z.minLength(1)),
+  /** With these, `command` is a program, and no shell reads either. */
   args: z.optional(z.array(z.string())),
-  timeout: z._default(z.coerce.number().check(z.positive()), DEFAULT_TIMEOUT_SECONDS),
+  shell: z.optional(z.enum(["bash", "powershell"])),
+  timeout: z.optional(z.coerce.number().check(z.positive())),
+  /** A permission rule that a tool call must match. */
+  if: z.optional(z.string()),
+  async: z.optional(z.boolean()),
+  onFailure: z.optional(z.enum(["continue", "block"])),
 });
 
-export interface Hook {
+export interface Hook extends z.infer<typeof Handler> {
   event: HookEvent;
   matcher: RegExp;
-  command: string;
-  timeoutSeconds: number;
+  /** In seconds. */
+  timeout: number;
+  /** What the user approves. */
   shown: string;
+  line: number;
 }
 
-export async function parseHooks(text: string, complain: Complain): Promise<Hook[]> {
-  const config = await parseJsonConfig(text, complain);
-  if (!config || config.get(["disableAllHooks"], z.boolean())) return [];
-  for (const event of EVENTS)
+export interface HookConfig {
+  hooks: Hook[];
+  /** Those that are well written, but of a kind that does not run here. */
+  unsupported: { name: string; detail: string; line: number }[];
+}
+
+export function parseHooks(config: JsonConfig): HookConfig {
+  const parsed: HookConfig = { hooks: [], unsupported: [] };
+  for (const event of EVENT_NAMES)
     if (config.get([event], z.unknown())) config.complain([event], t('{0} belongs inside "hooks".', event));
-  return Object.keys(config.get(["hooks"], z.record(z.string(), z.unknown())) ?? {}).flatMap((name) => {
+  for (const name of Object.keys(config.get(["hooks"], z.record(z.string(), z.unknown())) ?? {})) {
     const path = ["hooks", name];
     const groups = config.get(path, z.array(z.unknown())) ?? [];
-    const event = EVENTS.find((known) => known.toLowerCase() === name.toLowerCase());
-    if (event) return groups.flatMap((_, index) => hooksOfGroup(config, [...path, index], event));
-    if (groups.length > 0)
-      config.complain(path, t("{0} hooks do not run. Carryover runs {1}.", name, EVENTS.join(", ")));
-    return [];
-  });
+    const event = EVENT_NAMES.find((known) => known.toLowerCase() === name.toLowerCase());
+    if (event) for (const index of groups.keys()) addGroup(parsed, config, [...path, index], event);
+    else if (groups.length > 0) {
+      const detail = t("{0} hooks do not run. Carryover runs {1}.", name, EVENT_NAMES.join(", "));
+      parsed.unsupported.push({ name, detail, line: config.lineOf(path) });
+    }
+  }
+  return parsed;
 }
 
-function hooksOfGroup(config: JsonConfig, path: JSONPath, event: HookEvent): Hook[] {
+function addGroup(parsed: HookConfig, config: JsonConfig, path: JSONPath, event: HookEvent): void {
   const group = config.get(path, Group);
-  if (!group) return [];
-  const written = group.matcher?.trim() || "*";
-  let matcher: RegExp;
-  try {
-    matcher = new RegExp(written === "*" ? "" : written.replace(/ *[,|] */g, "|"), "i");
-  } catch {
-    config.complain([...path, "matcher"], t("The matcher {0} is not a valid regular expression.", written));
-    return [];
+  if (!group) return;
+  const subjects = EVENTS[event];
+  const written = (subjects !== "no matcher" && group.matcher?.trim()) || "*";
+  const matcher = matcherOf(written);
+  const complain = (problem: string) => config.complain([...path, "matcher"], problem);
+  if (!matcher) return void complain(t("The matcher {0} is not a valid regular expression.", written));
+  if (typeof subjects !== "string" && !subjects.some((subject) => matcher.test(subject)))
+    return void complain(t("{0} must be one of: {1}.", "matcher", subjects.join(", ")));
+
+  for (const index of group.hooks.keys()) {
+    const at = [...path, "hooks", index];
+    const line = config.lineOf(at);
+    const type = config.get([...at, "type"], z.string()) ?? "command";
+    if (type !== "command") {
+      const detail = t("Hooks of the type {0} do not run. Carryover runs those of the type command.", type);
+      parsed.unsupported.push({ name: `${event} (${written})`, detail, line });
+      continue;
+    }
+    const handler = config.get(at, Handler);
+    if (!handler) continue;
+    const usual = event === "UserPromptSubmit" ? PROMPT_TIMEOUT_SECONDS : DEFAULT_TIMEOUT_SECONDS;
+    const timeout = Math.min(handler.timeout ?? usual, MAX_TIMEOUT_SECONDS);
+    parsed.hooks.push({
+      ...handler,
+      event,
+      matcher,
+      timeout,
+      line,
+      shown: `${event} (${written}): ${commandOf(handler)}`,
+    });
   }
-  if (!SUBJECTS[event].some((subject) => matcher.test(subject))) {
-    config.complain([...path, "matcher"], t("{0} must be one of: {1}.", "matcher", SUBJECTS[event].join(", ")));
-    return [];
-  }
-  return group.hooks.flatMap((_, index) => {
-    const handler = config.get([...path, "hooks", index], Handler);
-    if (!handler) return [];
-    const command = handler.args ? [handler.command, ...handler.args].map(quote).join(" ") : handler.command;
-    const timeoutSeconds = Math.min(handler.timeout, MAX_TIMEOUT_SECONDS);
-    return { event, matcher, command, timeoutSeconds, shown: `${event} (${written}): ${command}` };
-  });
 }
 
-/** With `args`, each word stays literal but for the project folder's placeholder. */
-const quote = (word: string): string => `"${word.replace(/\$(?!\{CLAUDE_PROJECT_DIR\})|["`\\]/g, "\\$&")}"`;
+/** Plain names match whole, so that `Edit` does not take in `NotebookEdit`. Anything else is a regular expression. */
+function matcherOf(written: string): RegExp | undefined {
+  if (written === "*") return /(?:)/;
+  try {
+    return new RegExp(/^[\w ,|-]+$/.test(written) ? `^(${written.replace(/ *[,|] */g, "|")})$` : written, "i");
+  } catch {
+    return undefined;
+  }
+}
+
+export const commandOf = ({ command, args }: Pick<Hook, "command" | "args">): string =>
+  args ? [command, ...args].map((word) => JSON.stringify(word)).join(" ") : command;

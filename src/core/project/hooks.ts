@@ -1,109 +1,230 @@
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
 import * as z from "zod/mini";
-import { messageOf } from "../base/errors";
-import { capOutput } from "../tools/cap-output";
-import { runProcess } from "../workspace/runner";
-import { inShell } from "../workspace/shell";
+import type { PermissionMode } from "../base/settings";
+import { findGuard, parseGuard } from "../permissions/guards";
+import type { ClaudeSettings, SettingsFile } from "./claude-settings";
 import type { Consent } from "./consent";
-import { type Hook, type HookEvent, parseHooks } from "./hook-config";
+import { commandOf, type Hook, type HookConfig, type HookEvent, parseHooks } from "./hook-config";
+import { type HookResult, runHook } from "./hook-run";
+import { fingerprintOf } from "./hook-scripts";
+import { asClaudeCall, fromClaudeInput, type HookedCall } from "./hook-tools";
+import { type JsonConfig, parseJsonConfig } from "./json-config";
 import { oncePerFile, type ProjectFiles } from "./project-files";
 import type { ProjectHost } from "./project-host";
+import { type SetupItem, sourceOf } from "./setup-report";
 
-const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
-const BLOCKING_EXIT = 2;
-const MAX_CONTEXT_TOKENS = 4000;
-const MAX_MESSAGE_TOKENS = 300;
-
-const Reply = z.object({
-  decision: z.nullish(z.string()),
-  reason: z.nullish(z.string()),
-  systemMessage: z.nullish(z.string()),
-  hookSpecificOutput: z.nullish(z.object({ additionalContext: z.nullish(z.string()) })),
-});
-
-/** `block` is the hook's message, if it blocks. `context` is what it has for the model. */
-export interface HookResult {
-  block?: string;
-  context?: string;
-}
+/** As Claude Code names them. */
+const MODES = { plan: "plan", ask: "default", edits: "acceptEdits", auto: "auto" };
 
 export interface ChatIdentity {
   id: string;
   transcriptPath: string;
 }
 
+interface HookSources {
+  files: ProjectFiles;
+  settings: ClaudeSettings;
+  consent: Consent;
+  /** The variables that the settings files add. */
+  environment?(signal: AbortSignal): Promise<Record<string, string>>;
+}
+
+/** The state of the turn in which an event happens. `agent` is the id of a subagent. */
+export interface HookTurn {
+  mode: PermissionMode;
+  agent?: string;
+  signal: AbortSignal;
+}
+
+type Source = SettingsFile & HookConfig;
+
+/** The user's and the repository's hooks, and the events that run them. */
 export class Hooks {
-  private readonly parse = oncePerFile((file) => parseHooks(file.text, this.files.complain(file)));
+  private readonly ownConfig = oncePerFile((file) => parseJsonConfig(file.text, this.sources.files.complain(file)));
+  private readonly parsed = new WeakMap<JsonConfig, HookConfig>();
+  private readonly closing = new AbortController();
 
   constructor(
     private readonly host: ProjectHost,
     private readonly chat: ChatIdentity,
-    private readonly files: ProjectFiles,
-    private readonly consent: Consent,
+    private readonly sources: HookSources,
   ) {}
 
-  /** Runs the hooks that match `subject` side by side, each command once. One that fails only gives a warning. */
-  async run(event: HookEvent, subject: string, input: object, signal: AbortSignal): Promise<HookResult[]> {
-    const due = new Map<string, { hook: Hook; cwd: string }>();
-    for (const { hook, cwd } of await this.allowed(signal))
-      if (hook.event === event && hook.matcher.test(subject)) due.set(`${cwd}\0${hook.command}`, { hook, cwd });
-    return Promise.all([...due.values()].map(({ hook, cwd }) => this.runOne(hook, cwd, input, signal)));
+  /** Asks about the hooks of all events, so that the user is asked as a turn starts, and not hours into a task. */
+  async offer(signal: AbortSignal): Promise<void> {
+    const { files, disabledBy } = await this.read();
+    if (!disabledBy) for (const source of files) await this.allowed(source, source.hooks, signal);
   }
 
-  /** Those of all events, so that the user is asked as the chat starts, and not hours into a task. */
-  private async allowed(signal: AbortSignal): Promise<{ hook: Hook; cwd: string }[]> {
-    const { files, host } = this;
-    const own = files.readUnchecked(join(host.home, "hooks.json"));
-    const allowed = (own ? await this.parse(own) : []).map((hook) => ({ hook, cwd: host.workspace.root }));
-    for (const cwd of host.workspace.roots)
-      for (const file of files.find(cwd, PROJECT_SETTINGS).flatMap((path) => files.read(path) ?? []))
-        for (const hook of await this.consent.allowed(file, await this.parse(file), signal))
-          allowed.push({ hook, cwd });
-    return allowed;
-  }
-
-  private async runOne(hook: Hook, cwd: string, input: object, signal: AbortSignal): Promise<HookResult> {
-    const { event, command } = hook;
-    const { warn } = this.files;
-    const common = { session_id: this.chat.id, transcript_path: this.chat.transcriptPath, cwd, hook_event_name: event };
-    const result = await runProcess(
-      ...inShell(command, {
-        cwd,
-        shell: this.host.workspace.shell,
-        input: `${JSON.stringify({ ...common, ...input })}\n`,
-        env: { CLAUDE_PROJECT_DIR: cwd },
-        timeoutMs: hook.timeoutSeconds * 1000,
-        signal,
-      }),
-    ).catch((error) => ({ stdout: "", stderr: messageOf(error), exitCode: 1, cut: undefined }));
-    const { stderr, exitCode } = result;
-    const stdout = result.stdout.toString();
-    signal.throwIfAborted();
-
-    const brief = (text: string) => capOutput(text.trim(), MAX_MESSAGE_TOKENS, "...");
-    const blocked = (message: string) => ({ block: brief(message) || t("{0} gave no reason.", command) });
-    if (result.cut === "time")
-      warn(t("The {0} hook {1} was stopped after {2} s.", event, command, hook.timeoutSeconds));
-    else if (exitCode === BLOCKING_EXIT && event === "PreCompact") return blocked(stderr.trim() || stdout);
-    else if (exitCode !== 0)
-      warn(t("The {0} hook {1} failed with exit code {2}. {3}", event, command, exitCode, brief(stderr)).trim());
-    else {
-      const reply = replyOf(stdout);
-      if (reply?.decision === "block" && event === "PreCompact") return blocked(reply.reason ?? "");
-      if (reply?.systemMessage && event === "SessionStart") warn(brief(reply.systemMessage));
-      const context = reply ? (reply.hookSpecificOutput?.additionalContext ?? "") : stdout;
-      return { context: capOutput(context.trim(), MAX_CONTEXT_TOKENS, "The hook's output was cut here.") };
+  /** For the Set-up view. It asks nothing. */
+  async list(): Promise<SetupItem[]> {
+    const { files, disabledBy } = await this.read();
+    const items: SetupItem[] = [];
+    for (const source of files) {
+      for (const hook of source.hooks) {
+        const state = disabledBy
+          ? { state: "off" as const, detail: t("disableAllHooks is set in {0}.", disabledBy.file.label) }
+          : await this.stateOf(source, hook);
+        items.push({ kind: "hook", name: hook.shown, source: sourceOf(source.file, hook.line), ...state });
+      }
+      for (const { name, detail, line } of source.unsupported)
+        items.push({ kind: "hook", name, state: "unsupported", detail, source: sourceOf(source.file, line) });
     }
-    return {};
+    return items;
+  }
+
+  /** What the hooks have for the new window. */
+  async sessionStart(source: "startup" | "resume" | "clear" | "compact", signal: AbortSignal): Promise<string> {
+    await this.offer(signal);
+    return (await this.run("SessionStart", [source], { source }, { signal })).context ?? "";
+  }
+
+  promptSubmitted(prompt: string, turn: HookTurn): Promise<HookResult> {
+    return this.run("UserPromptSubmit", [""], { prompt }, turn);
+  }
+
+  /** `input` is there if a hook has changed the call's input, and has to be checked like the model's. */
+  async beforeTool(call: HookedCall, turn: HookTurn): Promise<HookResult & { input?: unknown }> {
+    const result = await this.runForTool("PreToolUse", call, turn);
+    return { ...result, input: result.updatedInput && fromClaudeInput(call, result.updatedInput) };
+  }
+
+  /** For a call that has succeeded. */
+  afterTool(call: HookedCall, output: string, turn: HookTurn): Promise<HookResult> {
+    return this.runForTool("PostToolUse", call, turn, output);
+  }
+
+  /** `again`: the agent is already going on because of one of these hooks. */
+  stopping(reply: string, again: boolean, turn: HookTurn): Promise<HookResult> {
+    return this.run("Stop", [""], { stop_hook_active: again, last_assistant_message: reply }, turn);
+  }
+
+  /** The message of the hooks that block the compaction, if any do. */
+  async preCompact(trigger: "manual" | "auto", focus: string | undefined, signal: AbortSignal) {
+    return (await this.run("PreCompact", [trigger], { trigger, custom_instructions: focus || null }, { signal })).block;
+  }
+
+  async postCompact(trigger: "manual" | "auto", summary: string, signal: AbortSignal): Promise<void> {
+    await this.run("PostCompact", [trigger], { trigger, compact_summary: summary }, { signal });
+  }
+
+  /** Ends those that run in the background. */
+  close(): void {
+    this.closing.abort();
+  }
+
+  private runForTool(event: HookEvent, call: HookedCall, turn: HookTurn, output?: string): Promise<HookResult> {
+    const { names, input } = asClaudeCall(call, this.host.workspace);
+    const response =
+      call.name === "run_command"
+        ? { stdout: output, stderr: "", interrupted: false }
+        : { success: true, filePath: input.file_path, content: output };
+    const fields = { tool_name: names[0], tool_input: input, tool_use_id: call.id };
+    const applies = (hook: Hook, root: string) => !hook.if || this.fitsRule(hook.if, root, names, input);
+    return this.run(
+      event,
+      names,
+      output === undefined ? fields : { ...fields, tool_response: response },
+      turn,
+      applies,
+    );
+  }
+
+  /** A rule that cannot be judged counts as a match, so that a guard is never skipped. */
+  private async fitsRule(rule: string, root: string, names: string[], input: Record<string, unknown>) {
+    const guard = parseGuard({ effect: "ask", rule, file: "", root, base: root });
+    const { command, file_path: path } = input;
+    if (guard?.subject === "command" && typeof command === "string") {
+      const { reachOf } = await import("../permissions/command-reach");
+      return !!findGuard([guard], { command: reachOf(command, this.host.workspace.shell).commands });
+    }
+    if (guard?.subject === "edit" || guard?.subject === "read")
+      return typeof path === "string" && names.includes("Read") === (guard.subject === "read") && guard.matches(path);
+    return guard?.subject !== "command";
+  }
+
+  /** Runs the hooks that match one of `subjects` side by side, each command once. */
+  private async run(
+    event: HookEvent,
+    subjects: string[],
+    fields: object,
+    { mode, agent, signal }: Partial<HookTurn> & { signal: AbortSignal },
+    applies: (hook: Hook, root: string) => boolean | Promise<boolean> = () => true,
+  ): Promise<HookResult> {
+    const { files, disabledBy } = await this.read();
+    const due = new Map<string, { hook: Hook; cwd: string }>();
+    for (const source of disabledBy ? [] : files) {
+      const matching: Hook[] = [];
+      for (const hook of source.hooks)
+        if (
+          hook.event === event &&
+          subjects.some((one) => hook.matcher.test(one)) &&
+          (await applies(hook, source.root))
+        )
+          matching.push(hook);
+      for (const hook of await this.allowed(source, matching, signal))
+        due.set(`${source.root}\0${commandOf(hook)}`, { hook, cwd: source.root });
+    }
+    if (due.size === 0) return {};
+
+    const { chat, sources, host } = this;
+    const env = await sources.environment?.(signal);
+    const common = { session_id: chat.id, transcript_path: chat.transcriptPath, hook_event_name: event };
+    const running = [...due.values()].flatMap(({ hook, cwd }) => {
+      const input = `${JSON.stringify({ ...common, cwd, permission_mode: mode && MODES[mode], agent_id: agent, ...fields })}\n`;
+      const options = { cwd, env, input, shell: host.workspace.shell, warn: sources.files.warn };
+      if (!hook.async) return runHook(hook, { ...options, signal });
+      runHook(hook, { ...options, signal: this.closing.signal }).catch(() => {});
+      return [];
+    });
+    return combined(await Promise.all(running));
+  }
+
+  /** Weakest first. */
+  private async read(): Promise<{ files: Source[]; disabledBy?: SettingsFile }> {
+    const { host, sources } = this;
+    const file = sources.files.readUnchecked(join(host.home, "hooks.json"));
+    const config = file && (await this.ownConfig(file));
+    const own: SettingsFile[] = file && config ? [{ scope: "personal", root: host.workspace.root, file, config }] : [];
+    const files = [...own, ...(await sources.settings.all())].map((source) => {
+      const parsed = this.parsed.get(source.config) ?? parseHooks(source.config);
+      this.parsed.set(source.config, parsed);
+      return { ...source, ...parsed };
+    });
+    const switchOf = ({ config }: SettingsFile) => config.get(["disableAllHooks"], z.boolean());
+    // A folder that is not trusted cannot switch off the user's own guards.
+    const last = files.findLast((one) => (one.scope === "personal" || host.trusted()) && switchOf(one) !== undefined);
+    return { files, disabledBy: last && switchOf(last) ? last : undefined };
+  }
+
+  private async allowed(source: Source, hooks: Hook[], signal: AbortSignal): Promise<Hook[]> {
+    if (source.scope === "personal" || hooks.length === 0) return hooks;
+    const programs = await Promise.all(hooks.map((hook) => withFingerprint(hook, source.root)));
+    return this.sources.consent.allowed(source.file, programs, signal);
+  }
+
+  private async stateOf(source: Source, hook: Hook): Promise<Pick<SetupItem, "state" | "detail">> {
+    if (source.scope === "personal") return { state: "ready" };
+    const state = await this.sources.consent.stateOf(source.file, await withFingerprint(hook, source.root));
+    if (state === "approved") return { state: "ready" };
+    if (state === "untrusted") return { state: "waiting", detail: t("This workspace is not trusted.") };
+    return { state: "waiting", detail: state === "refused" ? t("It was not approved.") : t("It needs your approval.") };
   }
 }
 
-/** Undefined for output that is plain text. */
-function replyOf(stdout: string): z.infer<typeof Reply> | undefined {
-  try {
-    return Reply.parse(JSON.parse(stdout.trim()));
-  } catch {
-    return undefined;
-  }
+const withFingerprint = async (hook: Hook, root: string) => ({ ...hook, fingerprint: await fingerprintOf(hook, root) });
+
+/** The strictest answer wins. */
+function combined(results: HookResult[]): HookResult {
+  const all = (field: "block" | "stop" | "context") =>
+    results.flatMap((one) => one[field] || []).join("\n\n") || undefined;
+  const verdicts = results.flatMap(({ verdict }) => verdict ?? []);
+  return {
+    block: all("block"),
+    stop: all("stop"),
+    context: all("context"),
+    verdict: verdicts.find(({ decision }) => decision === "ask") ?? verdicts[0],
+    updatedInput: results.findLast((one) => one.updatedInput)?.updatedInput,
+  };
 }

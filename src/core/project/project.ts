@@ -18,10 +18,10 @@ export class Project {
   /** The same two whatever the project holds. */
   readonly tools: Tool[];
   readonly settings: ClaudeSettings;
+  readonly hooks: Hooks;
   private readonly variables: Environment;
   private readonly ruleFiles: Rules;
   private readonly skillFiles: Skills;
-  private readonly hooks: Hooks;
   private readonly servers: McpServers;
 
   /** `warn` is called once for each text. */
@@ -37,7 +37,12 @@ export class Project {
     this.variables = new Environment(this.settings, consent);
     this.ruleFiles = new Rules(files);
     this.skillFiles = new Skills(files, chat.id);
-    this.hooks = new Hooks(host, chat, files, consent);
+    this.hooks = new Hooks(host, chat, {
+      files,
+      consent,
+      settings: this.settings,
+      environment: (signal) => this.environment(signal),
+    });
     this.servers = new McpServers(host, files, consent);
     this.tools = [skillTool(this.skillFiles), mcpTool(this.servers)];
   }
@@ -83,26 +88,20 @@ export class Project {
 
   /** The message of the hooks that block the compaction, if any do. */
   async preCompact(trigger: Trigger, focus: string | undefined, signal: AbortSignal): Promise<string | undefined> {
-    const results = await this.hooks.run(
-      "PreCompact",
-      trigger,
-      { trigger, custom_instructions: focus || null },
-      signal,
-    );
-    return results.flatMap(({ block }) => block ?? []).join("\n") || undefined;
+    return this.hooks.preCompact(trigger, focus, signal);
   }
 
   async postCompact(trigger: Trigger, summary: string, signal: AbortSignal): Promise<void> {
-    await this.hooks.run("PostCompact", trigger, { trigger, compact_summary: summary }, signal);
+    await this.hooks.postCompact(trigger, summary, signal);
   }
 
   /** What the hooks have for the new window. */
   async sessionStart(source: "startup" | "resume" | "clear" | "compact", signal: AbortSignal): Promise<string> {
-    const results = await this.hooks.run("SessionStart", source, { source }, signal);
-    return results.flatMap(({ context }) => context || []).join("\n\n");
+    return this.hooks.sessionStart(source, signal);
   }
 
   close(): Promise<void> {
+    this.hooks.close();
     return this.servers.close();
   }
 }

@@ -1,5 +1,5 @@
 import type { ProcessOptions } from "./runner";
-import { defaultShell, shellArguments, shellKind } from "./shell-kind";
+import { chooseShell, shellArguments, shellKind } from "./shell-kind";
 
 export { childEnvironment } from "./process-environment";
 export { settlesWithin } from "./process-wait";
@@ -22,7 +22,7 @@ export interface ShellOptions extends ProcessOptions {
 
 /** The runner's arguments for a command line: `runProcess(...inShell("ls | wc", { cwd }))`. */
 export function inShell<Options extends ShellOptions>(command: string, options: Options): [string, string[], Options] {
-  const shell = options.shell || defaultShell();
+  const shell = options.shell || chooseShell();
   const env = { ...UNATTENDED, ...options.env };
   const args = shellArguments(shell, command, options.merged ?? false);
   return [shell, args, { ...options, env, verbatim: shellKind(shell) === "cmd" }];
