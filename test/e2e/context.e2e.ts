@@ -22,11 +22,11 @@ const rig = useRig({ files: FILES, settings: { "carryover.autocompact": "120k" }
 const preview = () => rig.chat.getByRole("region", { name: "Compaction preview" });
 const summariesAsked = () => rig.api.requests.filter(({ kind }) => kind === "summary").length;
 
-test("the bar shows the window, its source and where reduction starts, and opens the context panel", async () => {
+test("the bar shows the window, its source and where compaction starts, and opens the context panel", async () => {
   await startWork(rig);
   await expect(rig.meter).toHaveAttribute("aria-valuemax", "120000");
   await expect(rig.button(/120k · your setting/)).toBeVisible();
-  await expect(rig.meter.getByTitle(/^Reduction starts at \d+(\.\d)?k tokens/)).toBeVisible();
+  await expect(rig.meter.getByTitle(/^Compaction starts at \d+(\.\d)?k tokens/)).toBeVisible();
 
   await rig.meter.click();
   await expect(contextPanel(rig).getByRole("list", { name: "Categories" })).toContainText(

@@ -84,7 +84,7 @@ test("the status bar breaks the figure down, and leads to the next request", asy
   const { editor } = rig;
   await editor.statusBar().hover();
   const tooltip = editor.page.locator(".workbench-hover");
-  for (const text of ["Summary", "Tools", "Reduction starts at", "model's limit", "Cost so far"])
+  for (const text of ["Summary", "Tools", "Compaction starts at", "model's limit", "Cost so far"])
     await expect(tooltip).toContainText(text);
   await editor.statusBar().click();
   await editor.quickRow("Show What the Model Sees").click();

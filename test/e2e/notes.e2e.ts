@@ -203,11 +203,7 @@ test("each folder of a multi-root workspace has its own notes, and a note can be
   const { editor } = rig;
   await editor.write("api/NOTES.md", "## Decisions\n- Use REST\n");
   await editor.write("web/NOTES.md", "## Open problems\n- Slow start\n");
-  await editor.write("both.code-workspace", JSON.stringify({ folders: [{ path: "api" }, { path: "web" }] }));
-  const url = new URL(editor.page.url());
-  url.search = String(new URLSearchParams({ workspace: join(editor.workspace, "both.code-workspace") }));
-  await editor.page.goto(url.href);
-  await editor.ready();
+  await editor.openFolders("api", "web");
   await editor.openView("Carryover");
   await expect(editor.tree("Notes")).toHaveText([/api/, /Decisions/, /Use REST/, /web/, /Open problems/, /Slow start/]);
   await row("Use REST").dragTo(row("web"));

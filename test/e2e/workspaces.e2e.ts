@@ -11,14 +11,6 @@ const rig = useRig({
 });
 test.describe.configure({ mode: "serial" });
 
-async function open(query: Record<string, string>): Promise<void> {
-  const url = new URL(rig.editor.page.url());
-  url.search = new URLSearchParams(query).toString();
-  await rig.editor.page.goto(url.href);
-  await rig.editor.ready();
-  await rig.openChat();
-}
-
 test("a bad setting is named, and its default is used", async () => {
   await expect(rig.editor.toast('autocompact cannot be "lots"')).toBeVisible();
   await expect(rig.meter).toHaveAttribute("aria-valuemax", "150000");
@@ -53,8 +45,8 @@ test("in a multi-root workspace the agent searches, with VS Code's own ripgrep, 
     mkdirSync(join(workspace, name));
     writeFileSync(join(workspace, name, `${name}.txt`), `a needle in ${name}\n`);
   }
-  await rig.editor.write("both.code-workspace", JSON.stringify({ folders: [{ path: "app" }, { path: "lib" }] }));
-  await open({ workspace: join(workspace, "both.code-workspace") });
+  await rig.editor.openFolders("app", "lib");
+  await rig.openChat();
   const edit = call("edit_file", { path: "../lib/lib.txt", old_text: "needle", new_text: "pin" });
   await rig.turn("Find the needles", call("search", { pattern: "needle" }), edit, say("Found."));
   for (const name of ["app", "lib"]) expect(rig.lastStep.text).toContain(`a needle in ${name}`);
@@ -63,7 +55,8 @@ test("in a multi-root workspace the agent searches, with VS Code's own ripgrep, 
 
 test("with no folder open, the chat and the commands say to open one, and the walkthrough is there", async () => {
   const { editor } = rig;
-  await open({ ew: "true" });
+  await editor.open({ ew: "true" });
+  await rig.openChat();
   await expect(rig.button("Open Folder")).toBeVisible();
   await editor.palette("Carryover: Compact Now");
   await expect(editor.toast("Open a folder first.")).toBeVisible();

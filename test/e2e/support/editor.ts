@@ -1,6 +1,7 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Page } from "@playwright/test";
+import { expect, type Page } from "@playwright/test";
 import { startCodeServer } from "../../../scripts/editors/code-server";
 import { createProfile, type Profile, type Settings } from "../../../scripts/editors/profile";
 import { packageFolder } from "../../../scripts/vsix";
@@ -47,6 +48,33 @@ export class Editor extends Workbench {
   async write(path: string, text: string): Promise<void> {
     await mkdir(dirname(join(this.workspace, path)), { recursive: true });
     await writeFile(join(this.workspace, path), text);
+  }
+
+  /** Loads the window anew, with this query in its address. */
+  async open(query: Record<string, string>): Promise<void> {
+    const url = new URL(this.page.url());
+    url.search = String(new URLSearchParams(query));
+    await this.page.goto(url.href);
+    await this.ready();
+  }
+
+  /**
+   * Opens these folders as a multi-root workspace. VS Code in a browser starts from its cached copy of a workspace file,
+   * and drops the real one if that arrives in the middle of its start. A workspace that it has never seen then has no
+   * folders, in the Explorer too. So a first load fills the cache.
+   */
+  async openFolders(...folders: string[]): Promise<void> {
+    const name = `${folders.join("-")}.code-workspace`;
+    const content = JSON.stringify({ folders: folders.map((path) => ({ path })) });
+    const cache = join(this.profile.folder, "data/User/caches/CachedConfigurations/workspaces");
+    const cached = () =>
+      (existsSync(cache) ? readdirSync(cache, { recursive: true, withFileTypes: true }) : [])
+        .filter((entry) => entry.name === "configuration.json")
+        .map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"));
+    await this.write(name, content);
+    await this.open({ workspace: join(this.workspace, name) });
+    await expect.poll(cached).toContain(JSON.stringify({ content }));
+    await this.open({ workspace: join(this.workspace, name) });
   }
 }
 
