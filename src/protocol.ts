@@ -20,7 +20,7 @@ import type {
 /** A proposed edit crosses as its diff, not as two whole files. */
 export type ShownAsk = { id: number } & (
   | Exclude<Ask, { kind: "edit" }>
-  | { kind: "edit"; path: string; label: string; diff: string; creates: boolean; reason?: string }
+  | { kind: "edit"; path: string; label: string; diff: string; creates: boolean; reason?: string; agent?: string }
 );
 
 export type Connection =
@@ -35,6 +35,13 @@ export interface Snapshot extends RowPage {
   status?: ChatStatus;
   asks: ShownAsk[];
   connection: Connection;
+  draft?: Draft;
+}
+
+/** What has been typed and attached in a chat, and not sent. */
+export interface Draft {
+  text: string;
+  attachments: PricedAttachment[];
 }
 
 export interface PricedAttachment {
@@ -49,9 +56,13 @@ export interface HostApi {
   send(prompt: Prompt): void;
   /** Rewinds the conversation to before entry `id`, and sends `text` in its place. */
   resend(id: number, text: string): void;
+  /** What `change` leaves out stays as it is. */
+  saveDraft(chatId: string, change: Partial<Draft>): void;
   stop(): void;
   unqueue(id: number): void;
   answer(askId: number, answer: Answer): void;
+  /** The reason typed so far, which a rejection from the diff editor starts from. */
+  draftReason(askId: number, reason: string): void;
   /** Shows the proposed edit in the diff editor. */
   reviewEdit(askId: number): void;
   noticeAction(action: NoticeAction): void;
@@ -63,6 +74,8 @@ export interface HostApi {
   agentRows(agent: string, before?: number): RowPage & { status: ChatStatus };
   /** `path` as the model wrote it, perhaps relative, perhaps with `:line`. */
   openPath(path: string): void;
+  /** The longest of these that names a file. */
+  existingPath(candidates: string[]): string | undefined;
   /** Opens an http(s) link, after VS Code's own confirmation. */
   openLink(url: string): void;
   openOutput(id: number, agent?: string): void;

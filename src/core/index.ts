@@ -2,6 +2,7 @@
 
 export type { Host } from "./agent/host";
 export { TaskQueue } from "./base/async";
+export { deferred, TaskQueue } from "./base/async";
 export { PlainError } from "./base/errors";
 export { isRecord } from "./base/json";
 export { redactKeys } from "./base/secrets";

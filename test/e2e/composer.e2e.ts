@@ -2,6 +2,7 @@ import { expect, test } from "@playwright/test";
 import { call, hold, httpError, say } from "../support/fake-api";
 import { useRig } from "./support/fixture";
 import { composeAndConfirm, FILES, field, press, row, SUMMARY, startChat, startWork } from "./support/moves";
+import { findStoredChat } from "./support/stored-chat";
 
 const rig = useRig({ files: { ...FILES, "broken.json": "{ nope }" } });
 
@@ -167,4 +168,44 @@ test("the pickers set effort and mode from the keyboard, and an edited plan reac
   await expect.poll(() => lastRequest()?.text).toContain("2. Write a test");
   expect(JSON.stringify(lastRequest()?.body)).toContain('"effort":"low"');
   await expect(rig.button("Mode: Plan")).toBeHidden();
+});
+
+test("a draft stays with its chat, through a notification, the history and a move to a tab", async () => {
+  const { editor, api } = rig;
+  const question = hold();
+  await startChat(rig);
+  await rig.box.fill("");
+  api.steps.push(question.reply);
+  await rig.send("Chat A");
+  await expect.poll(() => api.steps.length).toBe(0);
+  await rig.box.fill("for A");
+  await startChat(rig);
+  await expect(rig.box).toHaveValue("");
+  await rig.turn("Chat B", say("This is B."));
+  await rig.box.fill("for B");
+  await pasteImage(280, 280);
+  await expect(chips()).toHaveCount(1);
+
+  question.release(call("ask_user", { question: "Which?", choices: ["One", "Two"] }));
+  await editor.toast("needs your answer").getByRole("button", { name: "Show" }).click();
+  await expect(rig.box).toHaveValue("for A");
+  await expect(chips()).toHaveCount(0);
+  await rig.button("One").click();
+  await rig.idle();
+
+  await (await findStoredChat(editor, "Chat B")).click();
+  await expect(rig.box).toHaveValue("for B");
+  await editor.palette("Carryover: Move Chat to Editor Tab");
+  await expect(rig.box).toHaveValue("");
+  const tab = await editor.webview("text=This is B.");
+  await expect(tab.getByRole("textbox", { name: "Message" })).toHaveValue("for B");
+  await expect(tab.getByRole("list", { name: "Attachments" })).toContainText("shot.png");
+  await editor.palette("View: Close All Editors");
+
+  // A chat that was never begun is not in the history, so the next new chat has its draft.
+  await rig.box.fill("for a new chat");
+  await (await findStoredChat(editor, "Chat A")).click();
+  await expect(rig.box).toHaveValue("for A");
+  await rig.newChat();
+  await expect(rig.box).toHaveValue("for a new chat");
 });

@@ -50,6 +50,24 @@ test("the history lists the editor's chats and the command line's, searches thei
   expect(rig.lastStep.text).not.toContain("slate");
 });
 
+test("Enter straight after typing opens the match, and a search with no match says so", async () => {
+  const { editor } = rig;
+  for (const [query, reply] of [
+    ["slate", "Use slate."],
+    ["quinces", "Plant quinces."],
+  ] as const) {
+    await editor.palette("Carryover: Show History");
+    await expect(listed()).toHaveCount(3);
+    await editor.page.keyboard.type(`${query}\n`);
+    await expect(rig.transcript).toContainText(reply);
+  }
+  await editor.palette("Carryover: Show History");
+  await expect(listed()).toHaveCount(3);
+  await editor.quickInput.fill("zebra");
+  await expect(listed()).toHaveText(["No chat mentions “zebra”."]);
+  await editor.quickInput.press("Escape");
+});
+
 test("a chat is renamed, whether it is open or not", async () => {
   const { editor } = rig;
   await editor.palette("Carryover: Rename Chat");

@@ -31,6 +31,36 @@ test("a reply shows as it streams, with collapsed thinking, coloured code that c
   await expect(keyword).toHaveCSS("color", "rgb(0, 0, 255)");
 });
 
+test("paths open at their line, however they are named and written", async () => {
+  await startChat(rig);
+  const links: [written: string, link: string, file: string][] = [
+    ["See app/[id]/page.tsx:2.", "app/[id]/page.tsx:2", "app/[id]/page.tsx"],
+    ["See src/a.js#L7.", "src/a.js#L7", "src/a.js"],
+    ["See Makefile:3, not step:4.", "Makefile:3", "Makefile"],
+    ["See [a.js:9](a.js:9).", "a.js:9", "src/a.js"],
+    ["See my docs/first plan.md:4.", "my docs/first plan.md:4", "my docs/first plan.md"],
+    ["See `my docs/b c.md:5`, and run `node src/a.js`.", "my docs/b c.md:5", "my docs/b c.md"],
+    ["詳細は資料/設計.md:6を参照。", "資料/設計.md:6", "資料/設計.md"],
+  ];
+  for (const [, , file] of links) await rig.editor.write(file, "\n".repeat(12));
+  await rig.turn("Where?", say(links.map(([written]) => written).join("\n\n")));
+  await expect(rig.transcript.getByRole("link")).toHaveText(links.map(([, link]) => link));
+  for (const [, link, file] of links) {
+    await rig.transcript.getByRole("link", { name: link, exact: true }).click();
+    await expect(rig.editor.page.locator(".tab.active")).toContainText(file.split("/").at(-1) ?? "");
+    await expect(rig.editor.page.locator(".statusbar")).toContainText(`Ln ${link.at(-1)}, Col 1`);
+  }
+});
+
+test("a run of reads and searches is one row, which opens to all of them", async () => {
+  await startChat(rig);
+  const reads = Object.keys(FILES).map((path) => together(think("Next."), call("read_file", { path })));
+  await rig.turn("Look around.", ...reads, call("search", { pattern: "claim1\\b" }), say("Seen."));
+  await expect(rig.button(/^Read/)).toHaveCount(0);
+  await rig.button("Explore 2 files · 1 search").press("Enter");
+  await expect(rig.button(/^(Read|Search)/)).toHaveCount(3);
+});
+
 test("a command's output shows while it runs, and collapses under its exit code", async () => {
   await startChat(rig);
   const command = "echo $((40 + 2)) up; until [ -e go ]; do sleep 0.1; done; exit 3";
@@ -105,9 +135,16 @@ test("a chat of 5,000 messages draws few rows, pages in earlier ones, and holds 
     await rig.transcript.evaluate((element) => element.scrollTo(0, 0));
     expect(Number(/\d+/.exec(await rows.first().innerText()))).toBeLessThan(last - 100);
   }).toPass({ intervals: [200] });
-  await rig.editor.settle();
-  await rig.transcript.evaluate((element) => element.scrollTo(0, 2000));
-  await rig.editor.settle();
+  await expect(rig.transcript).toHaveAttribute("aria-busy", "false");
+  // Rows are measured as they are drawn, and each measurement moves the position. This ends when none does.
+  await rig.transcript.evaluate(async (element) => {
+    element.scrollTo(0, 2000);
+    for (let still = 0, before = ""; still < 15; ) {
+      await new Promise(requestAnimationFrame);
+      const now = `${element.scrollTop} ${element.scrollHeight}`;
+      [still, before] = [now === before && element.ariaBusy === "false" ? still + 1 : 0, now];
+    }
+  });
   await expect(rig.button("Go to the latest")).toBeVisible();
   const received = await rig.chat.evaluateHandle(() => {
     const messages: string[] = [];

@@ -36,14 +36,14 @@ test("a hidden chat gets a badge and a notification when it asks, and when it fi
   api.steps.push(question.reply, last.reply);
   await rig.send("Ask me something");
   await editor.openView("Explorer");
-  await editor.settle();
   question.release(call("ask_user", { question: "Which colour?", choices: ["Red", "Blue"] }));
   await expect(badge()).toHaveText("1");
-  await editor.toast("needs your answer").getByRole("button", { name: "Show" }).click();
+  await expect(editor.toast("needs your answer")).toBeVisible();
+  await editor.openView("Carryover");
   await rig.button("Blue").click();
+  await expect(editor.toast("needs your answer")).toBeHidden();
   await expect(badge()).toBeHidden();
   await editor.openView("Explorer");
-  await editor.settle();
   last.release(say("Blue it is."));
   await expect(editor.toast("has ended its turn")).toBeVisible();
   await expect(badge()).toHaveText("1");

@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
 import type { AssistantRow, CardRow, ChatEvent, Row, ToolRow } from "../../src/core/chat/view";
+import type { Slotted } from "../../webview/state/transcript";
 import { fromPage, MAX_LIVE_OUTPUT, reduce, withAgent, withEarlier } from "../../webview/state/transcript";
+import { grouped } from "../../webview/transcript/groups";
 
 const reply = (key: string, text = ""): AssistantRow => ({ kind: "assistant", key, text, thinking: "" });
 const command: ToolRow = { kind: "tool", key: "c", tool: "run_command", target: "yes", state: "running", output: "" };
@@ -70,4 +72,28 @@ describe("the transcript", () => {
     expect(opened.agents.a1?.rows).toMatchObject([{ key: "1" }, { key: "2" }]);
     expect(opened.rows).toBe(unopened.rows);
   });
+});
+
+describe("runs of look-ups", () => {
+  const kinds: Record<string, object> = {
+    r: { kind: "tool", tool: "read_file", state: "done" },
+    s: { kind: "tool", tool: "search", state: "running" },
+    f: { kind: "tool", tool: "read_file", state: "failed" },
+    e: { kind: "tool", tool: "edit_file", state: "done" },
+    t: { kind: "assistant", text: "" },
+    a: { kind: "assistant", text: "Words." },
+  };
+  const shown = (letters: string, open: boolean) => {
+    const rows = [...letters].map((letter) => ({ ...kinds[letter], slot: letter }) as Slotted);
+    return grouped(rows, () => open).map(({ row }) => (row.kind === "group" ? row.rows.length : row.slot));
+  };
+
+  it.each([
+    ["rr", "rr"],
+    ["rrs", "3"],
+    ["trtrtrta", "t5ta"],
+    ["rrarrfrrerrr", "rrarrfrre3"],
+  ])("shows %s as %s", (rows, items) => expect(shown(rows, false).join("")).toBe(items));
+
+  it("lists an open one's rows under it", () => expect(shown("rtrsa", true).join("")).toBe("4rtrsa"));
 });

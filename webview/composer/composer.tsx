@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { PromptAttachment } from "../../src/core/view";
-import { attach, attachments, draft, focusComposer, focusRequests, sendDraft } from "../state/draft";
+import type { PricedAttachment } from "../../src/protocol";
+import { attach, attachments, detach, draft, focusComposer, focusRequests, sendDraft } from "../state/draft";
 import { activity, readOnly } from "../state/store";
 import { Chip } from "../ui/chip";
 import { consume, keyOf } from "../ui/keys";
@@ -103,19 +104,19 @@ const ICONS: Record<PromptAttachment["kind"], string> = { path: "file", text: "s
 
 function Attachments() {
   if (attachments.value.length === 0) return null;
-  const remove = (at: number) => {
-    attachments.value = attachments.value.toSpliced(at, 1);
+  const remove = (one: PricedAttachment) => {
+    detach(one);
     focusComposer();
   };
   return (
     <ul class="chips" aria-label={t("Attachments")}>
-      {attachments.value.map(({ attachment, label, tokens }, at) => (
+      {attachments.value.map((one, at) => (
         <Chip
           key={at}
-          icon={label.endsWith("/") ? "folder" : ICONS[attachment.kind]}
-          label={label}
-          tokens={tokens}
-          onRemove={() => remove(at)}
+          icon={one.label.endsWith("/") ? "folder" : ICONS[one.attachment.kind]}
+          label={one.label}
+          tokens={one.tokens}
+          onRemove={() => remove(one)}
         />
       ))}
     </ul>

@@ -4,6 +4,8 @@ import { attach } from "../state/draft";
 import { call } from "../state/host";
 
 export const IMAGE_TYPES: ImageType[] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+/** What every server takes. llama.cpp refuses WebP. */
+const SENT_TYPES = ["image/png", "image/jpeg"];
 
 /** The API refuses larger images once a request holds many, and any of over 5 MB in base64. */
 const MAX_EDGE = 2000;
@@ -21,10 +23,11 @@ async function readImage(file: File): Promise<PromptAttachment> {
   const scale = Math.min(1, MAX_EDGE / Math.max(bitmap.width, bitmap.height));
   const [width, height] = [Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale)];
   let blob: Blob = file;
-  if (scale < 1 || file.size > MAX_SENT_BYTES) {
+  if (scale < 1 || file.size > MAX_SENT_BYTES || !SENT_TYPES.includes(file.type)) {
     const canvas = new OffscreenCanvas(width, height);
     canvas.getContext("2d")?.drawImage(bitmap, 0, 0, width, height);
-    blob = await canvas.convertToBlob({ type: "image/webp", quality: 0.9 });
+    blob = await canvas.convertToBlob({ type: "image/png" });
+    if (blob.size > MAX_SENT_BYTES) blob = await canvas.convertToBlob({ type: "image/jpeg", quality: 0.9 });
   }
   bitmap.close();
   return { kind: "image", label: name, mediaType: blob.type as ImageType, base64: await base64Of(blob), width, height };

@@ -1,6 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { PricedAttachment } from "../../src/protocol";
+import { mentionOf } from "../state/draft";
 import { call } from "../state/host";
 import { Icon } from "../ui/controls";
 import type { Trigger } from "./completion";
@@ -30,7 +31,7 @@ export async function suggestionsFor({ sign, query }: Trigger): Promise<Suggesti
   const paths = (await call("findPaths", query)).slice(0, MAX_SUGGESTIONS).map((path): Suggestion => {
     const name = path.lastIndexOf("/", path.length - 2) + 1;
     return {
-      word: `@${path}`,
+      word: mentionOf(path),
       label: path.slice(name),
       detail: path.slice(0, name),
       icon: path.endsWith("/") ? "folder" : "file",

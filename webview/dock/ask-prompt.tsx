@@ -71,7 +71,10 @@ function Verdict({ ask, children }: { ask: ShownAsk; children: ComponentChildren
           label={t("Reason")}
           placeholder={t("Or say what to do instead")}
           value={reason}
-          onInput={setReason}
+          onInput={(typed) => {
+            setReason(typed);
+            if (ask.kind === "edit") void act("draftReason", ask.id, typed);
+          }}
           onSubmit={() => reason.trim() && reject()}
         />
       )}

@@ -5,11 +5,8 @@ import { act } from "../state/host";
 import { Icon, Link, PathLink } from "../ui/controls";
 import { CodeBlock } from "./code-block";
 import { parser } from "./parser";
-import { isPath, splitPaths, targetOf } from "./paths";
-
-/** Plain text whose paths open their files. */
-export const withPaths = (text: string): ComponentChild[] =>
-  splitPaths(text).map((part) => (typeof part === "string" ? part : h(PathLink, part)));
+import { CodePath, withPaths } from "./path-text";
+import { targetOf } from "./paths";
 
 export function elementsOf(tokens: Token[]): ComponentChild[] {
   const open: { token: Token; siblings: ComponentChild[] }[] = [];
@@ -41,7 +38,7 @@ function leaf(token: Token, linked: boolean): ComponentChild {
     case "inline":
       return elementsOf(token.children ?? []);
     case "code_inline":
-      return <code>{!linked && isPath(content) ? <PathLink path={content} /> : content}</code>;
+      return linked ? <code>{content}</code> : <CodePath code={content} />;
     case "fence":
     case "code_block":
       return <CodeBlock code={content} language={token.info.trim().split(/\s/)[0] ?? ""} />;

@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import type { Snapshot, ToWebview } from "../../src/protocol";
-import { compose } from "./draft";
+import { compose, loadDraft } from "./draft";
 import { failure, post, settle } from "./host";
 import { asks, chat, chatId, connection, destination, expanded, panel, setExpanded, showPreview } from "./store";
 import { fromPage, reduce } from "./transcript";
@@ -44,6 +44,7 @@ function load(snapshot: Snapshot): void {
     expanded.value = new Set();
     panel.value = undefined;
     failure.value = undefined;
+    loadDraft(snapshot.draft);
   }
   chat.value = fromPage(snapshot);
   asks.value = snapshot.asks;

@@ -1,36 +1,33 @@
-import { effect, signal } from "@preact/signals";
-import type { PricedAttachment } from "../../src/protocol";
-import { act, showFailure, vscode } from "./host";
+import { batch, effect, signal } from "@preact/signals";
+import type { Draft, PricedAttachment } from "../../src/protocol";
+import { act, call, showFailure, vscode } from "./host";
 import { chatId, destination, panel } from "./store";
 
 const MAX_HISTORY = 50;
-const IMAGE_SAVE_DELAY_MS = 400;
 
 const isImage = ({ attachment }: PricedAttachment) => attachment.kind === "image";
 
 const saved = vscode.getState();
-export const draft = signal(saved?.text ?? "");
-export const attachments = signal(saved?.attachments ?? []);
 /** Prompts sent from this view, oldest first. */
 export const history = signal(saved?.history ?? []);
+effect(() => void vscode.setState({ chatId: chatId.value ?? saved?.chatId, history: history.value }));
 
-let savedAttachments = attachments.value;
-effect(() => {
-  const state = {
-    chatId: chatId.value ?? saved?.chatId,
-    text: draft.value,
-    attachments: attachments.value,
-    history: history.value,
-  };
-  const save = () => {
-    savedAttachments = state.attachments;
-    vscode.setState(state);
-  };
-  // Saving copies everything, so typing beside an image that is saved already waits for a pause.
-  const heavy = state.attachments === savedAttachments && savedAttachments.some(isImage);
-  const timer = setTimeout(save, heavy ? IMAGE_SAVE_DELAY_MS : 0);
-  return () => clearTimeout(timer);
-});
+export const draft = signal("");
+export const attachments = signal<PricedAttachment[]>([]);
+
+function save(id: string | undefined, change: Partial<Draft>): void {
+  if (id) call("saveDraft", id, change).catch(showFailure);
+}
+
+// Saved apart, so that typing beside an image does not send the image again and again.
+effect(() => save(chatId.peek(), { text: draft.value }));
+effect(() => save(chatId.peek(), { attachments: attachments.value }));
+
+/** Shows the draft of the chat that has just been opened. */
+export function loadDraft(loaded?: Draft): void {
+  draft.value = loaded?.text ?? "";
+  attachments.value = loaded?.attachments ?? [];
+}
 
 /** Raised to send the keyboard to the composer. */
 export const focusRequests = signal(0);
@@ -47,20 +44,40 @@ export function compose(text = "", added: PricedAttachment[] = []): void {
   focusComposer();
 }
 
+/** Attachments that are still being read. A message that is sent meanwhile waits for them. */
+const arriving = new Set<Promise<unknown>>();
+
 export function attach(priced: Promise<PricedAttachment>): void {
-  priced.then((one) => compose("", [one]), showFailure);
+  const id = chatId.value;
+  const added = priced.then((one) => id === chatId.value && compose("", [one]), showFailure);
+  arriving.add(added);
+  void added.finally(() => arriving.delete(added));
 }
+
+/** A mention would attach the file again when the message is sent, so it loses its @. */
+export function detach(removed: PricedAttachment): void {
+  attachments.value = attachments.value.filter((one) => one !== removed);
+  if (removed.attachment.kind !== "path") return;
+  const { path } = removed.attachment;
+  draft.value = draft.value.replace(/@("[^"]+"|\S+)/g, (whole, word) => (whole === mentionOf(path) ? word : whole));
+}
+
+export const mentionOf = (path: string): string => (/\s/.test(path) ? `@"${path}"` : `@${path}`);
 
 /** Empties the box at once, and puts everything back if the host refuses it. */
 export async function sendDraft(): Promise<void> {
+  const id = chatId.value;
+  if (arriving.size > 0) await Promise.all(arriving);
   const [text, sent] = [draft.value.trim(), attachments.value];
-  if (!text && sent.length === 0) return;
-  draft.value = "";
-  attachments.value = [];
-  panel.value = undefined;
-  destination.value = "end";
-  if (text) history.value = [...history.value.filter((old) => old !== text), text].slice(-MAX_HISTORY);
+  if (id !== chatId.value || (!text && sent.length === 0)) return;
+  batch(() => {
+    loadDraft();
+    panel.value = undefined;
+    destination.value = "end";
+    if (text) history.value = [...history.value.filter((old) => old !== text), text].slice(-MAX_HISTORY);
+  });
   if (await act("send", { text, attachments: sent.map(({ attachment }) => attachment) })) return;
+  if (id !== chatId.value) return save(id, { text, attachments: sent });
   const typedSince = draft.value;
   draft.value = text;
   compose(typedSince, sent);

@@ -1,13 +1,11 @@
 /// <reference types="vscode-webview" />
 import { signal } from "@preact/signals";
 import { messageOf } from "../../src/core/view";
-import type { HostApi, HostMethod, PricedAttachment, ToHost, ToWebview } from "../../src/protocol";
+import type { HostApi, HostMethod, ToHost, ToWebview } from "../../src/protocol";
 
 /** What outlives the page. */
 interface Saved {
   chatId?: string;
-  text: string;
-  attachments: PricedAttachment[];
   history: string[];
 }
 

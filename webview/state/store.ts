@@ -29,7 +29,7 @@ export function showPreview(range: Range = {}): void {
 export const expanded = signal<ReadonlySet<string>>(new Set());
 
 export function setExpanded(name: string, open: boolean): void {
-  const names = new Set(expanded.value);
+  const names = new Set(expanded.peek());
   if (open) names.add(name);
   else names.delete(name);
   expanded.value = names;

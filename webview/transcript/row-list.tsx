@@ -4,10 +4,12 @@ import type { ComponentType } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 import { showFailure } from "../state/host";
-import { chat, destination, loadEarlier } from "../state/store";
+import { chat, destination, expanded, loadEarlier, setExpanded } from "../state/store";
 import type { Slotted, Transcript } from "../state/transcript";
 import { IconButton } from "../ui/controls";
-import { AgentContext } from "../ui/disclosure";
+import { AgentContext, disclosureKey } from "../ui/disclosure";
+import { GroupRow } from "./group-row";
+import { grouped, type Item } from "./groups";
 import { useFollowing } from "./use-following";
 
 /** The page above is asked for when the top is this near. */
@@ -26,6 +28,10 @@ export function RowList({ label, transcript: { rows, earlier }, Row }: RowListPr
   const list = useRef<VirtualizerHandle>(null);
   const following = useFollowing(scroller);
   const [marked, setMarked] = useState<string>();
+  const [loading, setLoading] = useState(false);
+
+  const itemsOf = (all: Slotted[]) => grouped(all, (slot) => expanded.value.has(disclosureKey(agent, slot)));
+  const items = itemsOf(rows);
 
   // Rows added above must not move what is in view.
   const first = useRef(rows[0]);
@@ -37,10 +43,13 @@ export function RowList({ label, transcript: { rows, earlier }, Row }: RowListPr
     const element = scroller.current;
     if (!element || earlier === undefined || (first.current && asked.current === first.current)) return;
     const fills = element.scrollHeight > element.clientHeight;
-    if (fills ? !following.away || element.scrollTop > LOAD_AHEAD_PIXELS : rows.length > element.clientHeight / 20)
+    if (fills ? !following.away || element.scrollTop > LOAD_AHEAD_PIXELS : items.length > element.clientHeight / 20)
       return;
     asked.current = first.current;
-    loadEarlier(agent).catch(showFailure);
+    setLoading(true);
+    loadEarlier(agent)
+      .catch(showFailure)
+      .finally(() => setLoading(false));
   };
   useEffect(loadIfNear, [earlier, following.away]);
 
@@ -51,24 +60,33 @@ export function RowList({ label, transcript: { rows, earlier }, Row }: RowListPr
     if (to === "end") return following.start();
     following.stop();
     setMarked(to.slot);
+    const group = grouped(chat.peek().rows, () => true).find(({ row }) => row.slot === to.slot)?.group;
+    if (group) setExpanded(group, true);
     // By then the pages that were loaded to reach it are in the list.
     requestAnimationFrame(() =>
-      list.current?.scrollToIndex(chat.peek().rows.findIndex(({ slot }) => slot === to.slot)),
+      list.current?.scrollToIndex(itemsOf(chat.peek().rows).findIndex(({ row }) => row.slot === to.slot)),
     );
   });
 
   return (
     <div class="row-list">
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls what has the focus. */}
-      <section ref={scroller} class="scroller" aria-label={label} tabIndex={0} onScroll={loadIfNear}>
-        <Virtualizer ref={list} data={rows} shift={shift} bufferSize={400}>
-          {(row: Slotted, at: number) => (
+      <section
+        ref={scroller}
+        class="scroller"
+        aria-label={label}
+        aria-busy={loading}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls what has the focus.
+        tabIndex={0}
+        onScroll={loadIfNear}
+      >
+        <Virtualizer ref={list} data={items} shift={shift} bufferSize={400}>
+          {({ row, group }: Item, at: number) => (
             <div
               key={row.slot}
-              class={`row ${row.kind}${row.slot === marked ? " marked" : ""}`}
+              class={`row ${row.kind}${group ? " grouped" : ""}${row.slot === marked ? " marked" : ""}`}
               onAnimationEnd={() => setMarked(undefined)}
             >
-              <Row row={row} last={at === rows.length - 1} />
+              {row.kind === "group" ? <GroupRow group={row} /> : <Row row={row} last={at === items.length - 1} />}
             </div>
           )}
         </Virtualizer>

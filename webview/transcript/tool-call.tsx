@@ -17,6 +17,8 @@ function looksOf(tool: string): [icon: string, verb: string] {
     write_file: ["new-file", t("Write")],
     list_files: ["folder", t("List")],
     search: ["search", t("Search")],
+    web_fetch: ["globe", t("Fetch")],
+    code: ["symbol-method", t("Code")],
     run_command: ["terminal", t("Run")],
     job: ["server-process", t("Job")],
     notes: ["note", t("Notes")],

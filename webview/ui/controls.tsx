@@ -19,8 +19,9 @@ interface ButtonProps {
 
 export function Button({ secondary, title, onClick, children }: ButtonProps) {
   const [busy, setBusy] = useState(false);
-  const click = () => {
-    const result = busy ? undefined : onClick();
+  const click = ({ detail: clicks }: MouseEvent) => {
+    // By the second click of a double-click, another button may have taken this one's place.
+    const result = busy || clicks > 1 ? undefined : onClick();
     if (!(result instanceof Promise)) return;
     setBusy(true);
     void result.finally(() => setBusy(false));

@@ -11,10 +11,11 @@ export interface Disclosure {
   toggle(): void;
 }
 
+export const disclosureKey = (agent: string | undefined, name: string): string => (agent ? `${agent}/${name}` : name);
+
 /** Closed at first. `name` need only be unique within one transcript. */
 export function useDisclosure(name: string): Disclosure {
-  const agent = useContext(AgentContext);
-  const key = agent ? `${agent}/${name}` : name;
+  const key = disclosureKey(useContext(AgentContext), name);
   const open = expanded.value.has(key);
   return { open, toggle: () => setExpanded(key, !open) };
 }

@@ -5,7 +5,7 @@ import type { App } from "../app";
 import { isStored } from "../chat/session";
 import { asListLine, asListTime } from "../plain-text";
 import { needWorkspace } from "../services";
-import { confirm } from "./confirm";
+import { confirm, jobsWarning } from "./confirm";
 import { besideChat } from "./open";
 
 const SEARCH_DELAY_MS = 150;
@@ -30,13 +30,15 @@ export function showHistory(app: App): void {
   ];
   const picker = vscode.window.createQuickPick<vscode.QuickPickItem & Listed>();
   picker.title = t("Chat history");
+  picker.placeholder = t("Search titles and messages");
   let timer: NodeJS.Timeout | undefined;
+  let listed: string | undefined;
 
-  async function search(query: string): Promise<void> {
+  async function search(query: string): Promise<Listed[]> {
     picker.busy = true;
     const chats = await listChats(app.home, { workspace, query });
-    if (query !== picker.value) return;
-    picker.items = chats.map(({ id, title, updatedAt }) => ({
+    if (query !== picker.value) return chats;
+    const items = chats.map(({ id, title, updatedAt }) => ({
       id,
       title,
       label: asListLine(title) || t("Untitled chat"),
@@ -45,20 +47,27 @@ export function showHistory(app: App): void {
       alwaysShow: true,
       buttons,
     }));
-    picker.placeholder = chats.length > 0 ? t("Search titles and messages") : t("This folder has no chats yet.");
+    const none = query ? t("No chat mentions “{0}”.", asListLine(query)) : t("This folder has no chats yet.");
+    picker.items = items.length > 0 ? items : [{ id: "", title: "", label: none, alwaysShow: true }];
     picker.busy = false;
+    listed = query;
+    return chats;
   }
 
   picker.onDidChangeValue((query) => {
     clearTimeout(timer);
     timer = setTimeout(() => app.log.guard(() => search(query)), SEARCH_DELAY_MS);
   });
-  picker.onDidAccept(() => {
-    const [chat] = picker.selectedItems;
-    if (!chat) return;
-    picker.hide();
-    void app.log.guard(() => app.panes.showChat(chat.id));
-  });
+  picker.onDidAccept(() =>
+    app.log.guard(async () => {
+      clearTimeout(timer);
+      // Enter can come before the list has caught up with the typing.
+      const [chat] = listed === picker.value ? picker.selectedItems : await search(picker.value);
+      if (!chat?.id) return;
+      picker.hide();
+      await app.panes.showChat(chat.id);
+    }),
+  );
   picker.onDidTriggerItemButton(({ item, button }) => {
     const { run } = button as (typeof buttons)[number];
     picker.hide();
@@ -91,12 +100,14 @@ export async function exportAsMarkdown(app: App, { id }: Listed): Promise<void> 
 
 async function remove({ home, sessions, panes }: App, { id, title }: Listed): Promise<void> {
   const detail = t("Its messages, summaries and earlier versions of files go for good. Your files and notes stay.");
-  if (!(await confirm(t("Delete “{0}”?", title), detail, t("Delete")))) return;
   const open = sessions.find(id);
+  const details = [detail, open && jobsWarning(open.status)].filter(Boolean).join("\n\n");
+  if (!(await confirm(t("Delete “{0}”?", title), details, t("Delete")))) return;
   if (open) {
     const closed = sessions.close(open);
     panes.showing(open)?.showNew();
     await closed;
   }
   await deleteChat(home, id);
+  sessions.drafts.discard(id);
 }

@@ -50,6 +50,8 @@ export const acceptEdit = (app: App, uri: unknown): void => proposalAt(app, uri)
 export async function rejectEdit(app: App, uri: unknown): Promise<void> {
   const pending = proposalAt(app, uri);
   const reason = await vscode.window.showInputBox({
+    title: t("Reject the edit to {0}", pending.shown.kind === "edit" ? pending.shown.label : ""),
+    value: pending.reason,
     prompt: t("Tell the agent why, or leave this empty."),
     ignoreFocusOut: true,
   });

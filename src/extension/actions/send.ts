@@ -6,6 +6,7 @@ import type { App } from "../app";
 import type { Pane } from "../chat/pane";
 import { offerToArchiveNotes } from "../notes/register";
 import { needWorkspace } from "../services";
+import { confirm, jobsWarning } from "./confirm";
 import { selectModel, useModel } from "./pickers";
 import { rewind } from "./rewind";
 
@@ -44,7 +45,10 @@ export async function resend(app: App, pane: Pane, id: number, text: string): Pr
 }
 
 async function clear(app: App, pane: Pane): Promise<void> {
-  const closed = app.sessions.close(pane.need());
+  const session = pane.need();
+  const warning = jobsWarning(session.status);
+  if (warning && !(await confirm(t("Leave this chat?"), warning, t("End Jobs and Leave")))) return;
+  const closed = app.sessions.close(session);
   pane.showNew("clear");
   await closed;
   await offerToArchiveNotes(needWorkspace(app));

@@ -1,13 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import type { Answer, Ask, Workspace } from "../../core";
 import type { ShownAsk } from "../../protocol";
 
 const MAX_DIFF_LINES = 400;
 const DIFF_TIMEOUT_MS = 300;
+/** The usual limit of a double-click. */
+const DOUBLE_CLICK_MS = 500;
 
 export interface PendingAsk {
   ask: Ask;
   shown: ShownAsk;
+  /** What the user has typed as a reason, and not sent. */
+  reason?: string;
   /** Resolves once it is answered or withdrawn. */
   over: Promise<Answer | undefined>;
   answer(answer: Answer): void;
@@ -19,6 +24,7 @@ let lastId = 0;
 /** What one chat is waiting for the user to answer. Subagents can ask at the same time. */
 export class Asks {
   readonly pending = new Map<number, PendingAsk>();
+  #answeredAt = -Infinity;
 
   /** `changed` is given the ask that was added, if one was. */
   constructor(
@@ -28,6 +34,11 @@ export class Asks {
 
   shown(): ShownAsk[] {
     return [...this.pending.values()].map(({ shown }) => shown);
+  }
+
+  draftReason(id: number, reason: string): void {
+    const pending = this.pending.get(id);
+    if (pending) pending.reason = reason;
   }
 
   async ask(ask: Ask, signal: AbortSignal): Promise<Answer> {
@@ -42,8 +53,12 @@ export class Asks {
             diff: await diffOf(ask),
             creates: ask.before === undefined,
             reason: ask.reason,
+            agent: ask.agent,
           }
         : { id, ...ask };
+    // The second half of a double-click, in the chat or on a diff's title, must find nothing to approve.
+    const wait = this.#answeredAt + DOUBLE_CLICK_MS - performance.now();
+    if (wait > 0) await sleep(wait);
     signal.throwIfAborted();
     let answer: PendingAsk["answer"] = () => {};
     let withdraw = () => {};
@@ -58,6 +73,7 @@ export class Asks {
       return await answered;
     } finally {
       signal.removeEventListener("abort", withdraw);
+      this.#answeredAt = performance.now();
       this.pending.delete(id);
       this.changed();
     }

@@ -28,6 +28,7 @@ const attachment = z.discriminatedUnion("kind", [
     height: pixels,
   }),
 ]);
+const priced = z.object({ attachment, label: text, tokens: z.number() });
 const compactOptions = z.object({ focus: maybe(text), from: maybe(id), upTo: maybe(id) });
 
 type Shapes<Values extends unknown[]> = { [At in keyof Values]-?: z.ZodMiniType<Values[At]> };
@@ -35,9 +36,11 @@ type Shapes<Values extends unknown[]> = { [At in keyof Values]-?: z.ZodMiniType<
 const ARGUMENTS: { [Method in HostMethod]: Shapes<Parameters<HostApi[Method]>> } = {
   send: [z.object({ text, attachments: maybe(z.array(attachment)) })],
   resend: [id, text],
+  saveDraft: [text, z.object({ text: maybe(text), attachments: maybe(z.array(priced)) })],
   stop: [],
   unqueue: [id],
   answer: [id, z.object({ accepted: z.boolean(), text: maybe(text), always: maybe(z.boolean()) })],
+  draftReason: [id, text],
   reviewEdit: [id],
   noticeAction: [
     z.enum([
@@ -57,6 +60,7 @@ const ARGUMENTS: { [Method in HostMethod]: Shapes<Parameters<HostApi[Method]>> }
   earlierRows: [id],
   agentRows: [text, maybe(id)],
   openPath: [text],
+  existingPath: [z.array(text)],
   openLink: [text],
   openOutput: [id, maybe(text)],
   copy: [text],

@@ -1,20 +1,17 @@
 import * as vscode from "vscode";
-import type { Workspace } from "../../core";
-import { ALTERNATIVE_MODEL, PathFinder } from "../../core";
+import { ALTERNATIVE_MODEL } from "../../core";
 import { setApiKey } from "../actions/api-key";
 import { priced, priceProblems } from "../actions/attach";
 import { openDiff, revertFile } from "../actions/changes";
-import { editSummary, openLink, openOutput, openPath, showRequest } from "../actions/open";
+import { editSummary, openLink, openOutput, showRequest } from "../actions/open";
+import { existingPath, findPaths, openPath } from "../actions/paths";
 import { selectModel, useModel } from "../actions/pickers";
 import { reviewEdit } from "../actions/proposed-edits";
 import { rewind } from "../actions/rewind";
 import { resend, send } from "../actions/send";
 import type { App } from "../app";
-import { needWorkspace } from "../services";
 import type { Handlers } from "./calls";
 import type { Pane } from "./pane";
-
-const finders = new WeakMap<Workspace, PathFinder>();
 
 /** What the page of `pane` can ask for. Work that takes a turn reports through the transcript, so it is not awaited. */
 export function hostApi(app: App, pane: Pane): Handlers {
@@ -42,9 +39,11 @@ export function hostApi(app: App, pane: Pane): Handlers {
   return {
     send: (prompt) => send(app, pane, prompt),
     resend: (id, text) => resend(app, pane, id, text),
+    saveDraft: (id, change) => app.sessions.drafts.save(id, change),
     stop: () => chat().stop(),
     unqueue: (id) => pane.tell({ type: "compose", text: chat().unqueue(id) }),
     answer: (id, answer) => ask(id)?.answer(answer),
+    draftReason: (id, reason) => pane.need().asks.draftReason(id, reason),
     reviewEdit: (id) => reviewEdit(app, ask(id), { preserveFocus: false }),
     noticeAction: (action) => actions[action](),
     adviceAction: (action) => actions[action](),
@@ -54,6 +53,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
     earlierRows: (before) => chat().rows(before),
     agentRows: (agent, before) => chat().agentRows(agent, before),
     openPath: (path) => openPath(app, path),
+    existingPath: (candidates) => existingPath(app, candidates),
     openLink,
     openOutput: (id, agent) => openOutput(app, chat(), id, agent),
     copy: (text) => vscode.env.clipboard.writeText(text),
@@ -62,12 +62,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
     setEffort: (effort) => chat().choose({ effort }),
     selectModel: actions["select-model"],
     slashCommands: () => chat().slashCommands(),
-    findPaths(query) {
-      const workspace = needWorkspace(app);
-      const finder = finders.get(workspace) ?? new PathFinder(workspace);
-      finders.set(workspace, finder);
-      return finder.find(query);
-    },
+    findPaths: (query) => findPaths(app, query),
     price: (attachment) => priced(app, attachment),
     problems: () => priceProblems(app),
 

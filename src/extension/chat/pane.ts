@@ -64,6 +64,7 @@ export class Pane {
   }
 
   showNew(source?: "clear"): Session {
+    if (this.session && this.owner.sessions.isBlank(this.session)) return this.session;
     const session = this.owner.sessions.create(source);
     this.show(session);
     return session;
@@ -111,7 +112,8 @@ export class Pane {
     if (this.#listening) {
       const shown = session ? { ...session.chat.rows(), status: session.chat.status() } : { rows: [] };
       const asks = session?.asks.shown() ?? [];
-      this.#post({ type: "snapshot", snapshot: { ...shown, asks, connection: this.connection() } });
+      const draft = session && this.owner.sessions.draftOf(session);
+      this.#post({ type: "snapshot", snapshot: { ...shown, asks, draft, connection: this.connection() } });
     }
     this.#noteStatus();
   }

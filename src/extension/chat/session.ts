@@ -42,6 +42,11 @@ export class Session {
     return this.status.activity !== "idle" || this.status.summarising;
   }
 
+  /** Closing it now would end something. */
+  get active(): boolean {
+    return this.busy || this.status.jobs.length > 0;
+  }
+
   /** Whether anything has happened in the chat yet. */
   get stored(): boolean {
     return isStored(this.services.home, this.id);

@@ -1,21 +1,27 @@
 import * as vscode from "vscode";
-import type { Chat } from "../../core";
+import { type Chat, TaskQueue } from "../../core";
+import type { Draft } from "../../protocol";
 import type { Services } from "../services";
-import { Session, type SessionEvent } from "./session";
+import { Drafts } from "./drafts";
+import { isStored, Session, type SessionEvent } from "./session";
 
 /** How often a chat that another process has open is tried again. */
 const REVIEW_MS = 2000;
 
-/** The window's open chats. One stays open while somebody holds it or it is at work, and is then closed. */
+/** The window's open chats. One stays open while somebody holds it, it is at work or it has jobs, and is then closed. */
 export class Sessions {
   readonly #events = new vscode.EventEmitter<{ session: Session; event: SessionEvent }>();
   readonly on = this.#events.event;
   readonly #holders = new Map<Session, number>();
   /** Opening and closing take turns, so that a chat never finds its own lock in the way. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #queue = new TaskQueue();
   readonly #timer = setInterval(() => this.review(), REVIEW_MS);
 
-  constructor(private readonly services: Services) {}
+  readonly drafts: Drafts;
+
+  constructor(private readonly services: Services) {
+    this.drafts = new Drafts(services);
+  }
 
   all(): Session[] {
     return [...this.#holders.keys()];
@@ -32,7 +38,17 @@ export class Sessions {
 
   /** A stored or open chat, held until `release`. */
   open(id: string): Promise<Session> {
-    return this.#inTurn(async () => this.#hold(this.find(id) ?? (await Session.open(this.services, id))));
+    return this.#queue.run(async () => this.#hold(this.find(id) ?? (await Session.open(this.services, id))));
+  }
+
+  /** Whether a new chat would differ in nothing from `session`, which only one holder has. */
+  isBlank(session: Session): boolean {
+    return this.#holders.get(session) === 1 && !session.stored && !session.busy;
+  }
+
+  draftOf({ id, stored }: Session): Draft {
+    if (!stored) this.drafts.adopt(id, (other) => Boolean(this.find(other)) || isStored(this.services.home, other));
+    return this.drafts.get(id);
   }
 
   release(session: Session): void {
@@ -57,30 +73,25 @@ export class Sessions {
 
   review(): void {
     for (const [session, holders] of this.#holders) {
-      const work = holders === 0 && !session.busy ? this.close(session) : session.renew();
+      const work = holders === 0 && !session.active ? this.close(session) : session.renew();
       work.catch((error) => this.services.log.explain(error));
     }
   }
 
   close(session: Session): Promise<void> {
     const open = this.#holders.delete(session);
-    return this.#inTurn(async () => (open ? session.close() : undefined));
+    return this.#queue.run(async () => (open ? session.close() : undefined));
   }
 
   async closeAll(): Promise<void> {
     clearInterval(this.#timer);
-    await Promise.allSettled([this.#turn, ...this.all().map((session) => session.close())]);
+    this.drafts.flush();
+    await Promise.allSettled([this.#queue.drained(), ...this.all().map((session) => session.close())]);
   }
 
   #hold(session: Session): Session {
     if (!this.#holders.has(session)) session.on((event) => this.#events.fire({ session, event }));
     this.#holders.set(session, (this.#holders.get(session) ?? 0) + 1);
     return session;
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
   }
 }

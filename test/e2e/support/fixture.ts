@@ -74,6 +74,7 @@ export class Rig {
   async newChat(): Promise<void> {
     await this.editor.palette("Carryover: New Chat");
     await expect(this.editor.pane("Chat").locator(".pane-header .description:not(:empty)")).toHaveCount(0);
+    await expect(this.transcript).toBeHidden();
   }
 
   async reload(): Promise<void> {
