@@ -51,14 +51,17 @@ export const privateFolders = (home: string): string[] => [
 export const isPrivate = (path: string, home: string): boolean =>
   privateFolders(home).some((name) => leadsTo(name, path));
 
-/** `path` is resolved and inside the workspace. All of `home` is guarded, unless the workspace lies in it. */
+/** All of Carryover's own folder is guarded, unless the workspace lies in it. */
+export const ownFiles = (home: string, workspace: Workspace): string[] =>
+  leadsTo(home, workspace.root) ? OWN_SETTINGS.map((name) => join(home, name)) : [home];
+
+/** `path` is resolved and inside the workspace. */
 export function isGuarded(path: string, workspace: Workspace, home: string): boolean {
   const label = comparable(`/${workspace.label(path)}`);
   if (GUARDED_NAMES.test(label) || GUARDED_FILES.some((name) => label.includes(`/${name}/`))) return true;
   // A guarded name may be a symlink to this file, or to a folder above it.
   const names = workspace.roots.flatMap((root) => GUARDED_FILES.map((name) => join(root, name)));
-  const own = leadsTo(home, workspace.root) ? OWN_SETTINGS.map((name) => join(home, name)) : [home];
-  return names.concat(own).some((name) => leadsTo(name, path));
+  return names.concat(ownFiles(home, workspace)).some((name) => leadsTo(name, path));
 }
 
 function leadsTo(name: string, path: string): boolean {

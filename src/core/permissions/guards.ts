@@ -23,8 +23,8 @@ export interface Guard extends GuardSource {
   subject: Subject;
   /** Takes an absolute path, a command, a host, `server__tool` or `tool(argument)`, by `subject`. */
   matches(value: string): boolean;
-  /** Of a rule about paths: the same as absolute globs. */
-  globs?: string[];
+  /** Of a rule about paths: where it starts, and the gitignore pattern below that, which may be empty. */
+  places?: { path: string; below: string }[];
 }
 
 const SUBJECTS: Record<string, Subject> = {
@@ -95,7 +95,7 @@ function commandRule(written: string): Guard["matches"] {
 }
 
 /** A gitignore pattern. One without a folder in it matches at any depth. */
-function pathRule(written: string, { root, base }: GuardSource): Pick<Guard, "matches" | "globs"> {
+function pathRule(written: string, { root, base }: GuardSource): Pick<Guard, "matches" | "places"> {
   const [start = ""] = /^(\/\/|~\/|\.\/|\/)/.exec(written) ?? [];
   const from = { "//": parse(root).root, "~/": homedir(), "/": base }[start] ?? root;
   // On Windows, `//c/Users` stands for `C:\Users`.
@@ -112,7 +112,7 @@ function pathRule(written: string, { root, base }: GuardSource): Pick<Guard, "ma
   const places = [...new Set([named, resolved(named)])];
   const below = ignore({ allowRelativePaths: true }).add(`/${tail}`);
   return {
-    globs: places.map((place) => join(place, tail)),
+    places: places.map((path) => ({ path, below: tail === "**" ? "" : tail })),
     matches: (path) =>
       places.some((place) => {
         const inner = relative(place.toLowerCase(), path.toLowerCase()).replaceAll(sep, "/");

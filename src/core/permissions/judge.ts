@@ -79,7 +79,11 @@ async function rulesNeeded(access: Access, { mode, allow, workspace }: Policy): 
     case "edit":
       return mode === "ask" ? undefined : [];
     case "fetch":
-      return unlessAllowed(fetchRule(access.host));
+      return unlessAllowed(hostRule(access));
+    case "network": {
+      const domains = access.host.split(".").map((_, index, parts) => `network:*.${parts.slice(index + 1).join(".")}`);
+      return unlessAllowed(hostRule(access), ...domains);
+    }
     case "external":
       return mode === "auto" ? [] : unlessAllowed(`mcp:${access.server}/${access.tool}`, `mcp:${access.server}/*`);
     case "command":
@@ -91,11 +95,13 @@ async function rulesNeeded(access: Access, { mode, allow, workspace }: Policy): 
   }
 }
 
-export const fetchRule = (host: string): string => `fetch:${host}`;
+export const hostRule = ({ kind, host }: { kind: string; host: string }): string => `${kind}:${host}`;
 
 function questionOf(access: Access, { call }: Policy): Ask {
   if (access.kind === "notes") return { kind: "edit", path: access.path, before: access.before, after: access.after };
   if (access.kind === "fetch") return { kind: "external", server: access.host, tool: "web_fetch", input: access.url };
+  if (access.kind === "network")
+    return { kind: "external", server: access.host, tool: "network", input: access.command };
   if (access.kind !== "none") return access;
   return { kind: "external", server: "Carryover", tool: call?.name ?? "", input: JSON.stringify(call?.input ?? {}) };
 }
@@ -113,6 +119,7 @@ async function guardOn(access: Access, { guards = [], workspace, call }: Policy)
       // An edit shows what the file holds, by whether its old text is found.
       return findGuard(guards, { tool, edit: [access.path], read: access.before === undefined ? [] : [access.path] });
     case "fetch":
+    case "network":
       return findGuard(guards, { tool, fetch: [access.host] });
     case "external":
       return findGuard(guards, { tool, mcp: [`${access.server.replace(/[^\w-]/g, "_")}__${access.tool}`] });

@@ -4,7 +4,8 @@ import type { AskUser } from "../tools/ask";
 import type { Access } from "../tools/tool";
 import type { Workspace } from "../workspace/workspace";
 import { findGuard, type Guard, parseGuard, whyUnsupported } from "./guards";
-import { fetchRule, judge, type Policy } from "./judge";
+import { hostRule, judge, type Policy } from "./judge";
+import { sandboxRules } from "./sandbox-rules";
 import { SavedRules } from "./saved-rules";
 
 interface PermissionsHost {
@@ -66,8 +67,13 @@ export class Permissions {
       return { asked: true, refusal: { text: "The user refused this call.", userWords: answer.text } };
     const rules = "rules" in judgement.ask ? judgement.ask.rules : undefined;
     if (answer.always && rules) this.#orWarn(() => this.#saved.add(rules));
-    if (access.kind === "fetch") this.#hosts.push(fetchRule(access.host));
+    if ("host" in access) this.#hosts.push(hostRule(access));
     return { asked: true };
+  }
+
+  /** What a command that runs unasked may not touch. Nobody can be asked there, so a rule that asks denies. */
+  async sandboxRules() {
+    return sandboxRules(await this.guards(), this.host.workspace, this.host.home);
   }
 
   /** The user's own, this project's and this chat's. */

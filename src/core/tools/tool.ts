@@ -14,6 +14,8 @@ export type Access =
   | { kind: "command"; command: string; outsideSandbox?: true }
   /** `host` includes a port that is not the usual one. */
   | { kind: "fetch"; url: string; host: string }
+  /** A command in the sandbox is connecting to `host`. */
+  | { kind: "network"; host: string; command: string }
   | { kind: "external"; server: string; tool: string; input: string };
 
 export interface ToolOutput {
