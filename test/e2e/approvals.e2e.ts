@@ -44,12 +44,10 @@ test("in a narrow side bar, a tall approval keeps its answers in sight and nothi
           .filter((one) => one.scrollWidth > one.clientWidth + 4 || one.getBoundingClientRect().right > innerWidth)
           .map((one) => one.outerHTML),
       );
-  await rig.editor.screenshot("/tmp/chat/narrow1.png");
   expect(await cutOff()).toEqual([]);
   await rig.button("Stop").click();
   await rig.meter.click();
   await expect(rig.chat.locator(".stats")).toBeAttached();
-  await rig.editor.screenshot("/tmp/chat/narrow2.png");
   expect(await cutOff()).toEqual([]);
   await rig.editor.sideBarWidth(300);
 });
