@@ -6,6 +6,7 @@ import { countTokens } from "../support/fake-api";
 import { tempFolder } from "../support/folder";
 import { KEY, openProject, signal } from "./open-project";
 import { EVERYTHING, mcpJson, serveEverything } from "./reference-server";
+import { oneTool, serveResults } from "./small-server";
 
 const ECHO = { server: "demo", tool: "echo", input: { message: "こんにちは" } };
 const variable = (name: string) => `$\{${name}}`;
@@ -40,9 +41,10 @@ describe("over stdio", () => {
       failed: false,
     });
     expect(await use("mcp", { ...ECHO, input: { message: 1 } })).toMatchObject({ failed: true });
-    expect((await use("mcp", { server: "demo", tool: "get-tiny-image", input: {} })).text).toContain(
-      "[image/png image",
-    );
+    expect(await use("mcp", { server: "demo", tool: "get-tiny-image", input: {} })).toMatchObject({
+      text: expect.stringContaining("an image of 20x20 pixels"),
+      media: [{ mediaType: "image/png", tokens: 1 }],
+    });
     expect((await use("mcp", { server: "demo" })).text).toMatch(/^echo: Echoes/m);
     await expect(use("mcp", { ...ECHO, tool: "nope" })).rejects.toThrow(/no tool "nope".*echo/);
     await expect(use("mcp", { ...ECHO, server: "nope" })).rejects.toThrow("Servers: demo.");
@@ -176,6 +178,19 @@ describe("approval", () => {
     },
   );
 
+  test("is asked again when the server's script changes, but not while it is up", async () => {
+    const code = `import(require("url").pathToFileURL(${JSON.stringify(EVERYTHING.args[0])}))`;
+    const demo = { command: "node", args: ["server.cjs", "stdio"], cwd: `${variable("workspaceFolder")}/tools` };
+    const { use, root, home, asks } = openProject({ ".mcp.json": mcpJson({ demo }), "tools/server.cjs": code });
+    await use("mcp", ECHO);
+    writeFileSync(join(root, "tools/server.cjs"), `${code} // changed`);
+    await use("mcp", ECHO);
+    expect(asks).toHaveLength(1);
+    const later = openProject({}, { root, home, answer: { accepted: false } });
+    await expect(later.use("mcp", ECHO)).rejects.toThrow("not approved");
+    expect(later.asks).toMatchObject([{ commands: [expect.stringContaining("script has changed")] }]);
+  });
+
   test("is asked again when only a header changes", async () => {
     const { url } = await serveEverything("http");
     const { project, root, asks } = openProject({ ".mcp.json": mcpJson({ demo: { url } }) });
@@ -184,4 +199,134 @@ describe("approval", () => {
     await project.mcpCatalogue(signal);
     expect(asks).toMatchObject([{ commands: [`demo: ${url}`] }, { commands: [`demo: ${url} (header A=b)`] }]);
   });
+});
+
+describe("results and lists", () => {
+  const GO = { server: "demo", tool: "go", input: {} };
+  const withServer = async (results: Record<string, unknown>) =>
+    openProject({ ".mcp.json": mcpJson({ demo: { url: await serveResults(results) } }) });
+
+  test("a tool with a faulty schema spoils no other, and neither does a faulty list of prompts", async () => {
+    const tools = [
+      { name: "go", inputSchema: { type: "object" } },
+      { name: "untyped", inputSchema: { properties: { a: true } } },
+      { name: "dangling", inputSchema: { type: "object" }, outputSchema: { type: "object", $ref: "#/nowhere" } },
+      { name: "broken", inputSchema: "text" },
+      null,
+    ];
+    const called = { content: [{ type: "text", text: "fine" }] };
+    const { project, use } = await withServer({
+      "tools/list": { tools },
+      "tools/call": called,
+      "prompts/list": { prompts: [{}] },
+    });
+    expect((await use("mcp", GO)).text).toBe("fine");
+    expect(await project.mcpCatalogue(signal)).toMatch(/Server demo: go, untyped, dangling$/);
+    expect(await project.report([])).toMatchObject([{ state: "active", caveat: expect.stringContaining("broken") }]);
+  });
+
+  test.each([
+    ["Found 1 row", { rows: [1], more: false }, 'Found 1 row\n{"rows":[1],"more":false}'],
+    ['{ "b": 2, "a": 1 }', { a: 1, b: 2 }, '{ "b": 2, "a": 1 }'],
+    ["plain", { result: "plain" }, "plain"],
+  ])("the text %j with the structured content %j gives %j", async (text, structuredContent, expected) => {
+    const { use } = await withServer(oneTool({ content: [{ type: "text", text }], structuredContent }));
+    expect((await use("mcp", GO)).text).toBe(expected);
+  });
+
+  test("prompts are slash commands, and resources are mentions", async () => {
+    const { url } = await serveEverything("http");
+    const { project } = openProject({ ".mcp.json": mcpJson({ demo: { url } }) });
+    const name = "mcp__demo__args-prompt";
+    const prompt = await project.command(name, '"New York" the east', signal);
+    expect(prompt?.body).toMatch(/New York, the east/);
+    expect(await project.skillBody(name)).toBe(prompt?.body);
+    expect(await project.skills()).toContainEqual(expect.objectContaining({ name, hint: "<city> [state]" }));
+    await expect(project.command(name, "", signal)).rejects.toThrow(`Use /${name} <city> [state]`);
+
+    const [mention] = project.offers.resources("ARCHITECTURE");
+    expect(await project.offers.mentionedIn(`Read @${mention}, not @other:a://b or me@demo:x://y.`, signal)).toEqual([
+      { kind: "text", label: mention, text: expect.stringContaining("# Everything Server") },
+    ]);
+  });
+
+  test("a redirect within the server is followed", async () => {
+    const url = await serveResults(oneTool({ content: [] }), ({ url, response, json }) => {
+      response.setHeader("location", "/mcp");
+      return url.pathname === "/mcp/" && json({}, 307);
+    });
+    const { use } = openProject({ ".mcp.json": mcpJson({ demo: { url: `${url}/` } }) });
+    expect((await use("mcp", GO)).text).toBe("(no output)");
+  });
+});
+
+describe("where servers come from", () => {
+  test("personal ones need no approval, and the strongest of one name is used unless a setting turns it off", async () => {
+    const url = await serveResults(oneTool({ content: [] }));
+    const [good, unused] = [{ url }, { command: "never-started" }];
+    const root = tempFolder({
+      ".mcp.json": mcpJson({ local: unused, shared: good, rejected: unused }),
+      ".cursor/mcp.json": mcpJson({ cursor: good, paused: { ...unused, disabled: true } }),
+      ".claude/settings.local.json": JSON.stringify({ disabledMcpjsonServers: ["rejected"] }),
+    });
+    const state = {
+      history: "x".repeat(2 ** 21),
+      mcpServers: { shared: unused, mine: good, quiet: unused },
+      projects: {
+        [root]: { mcpServers: { local: good }, disabledMcpServers: ["quiet"] },
+        "/other": { mcpServers: { other: unused } },
+      },
+    };
+    const personal = { ".claude.json": JSON.stringify(state), ".cursor/mcp.json": mcpJson({ "my-cursor": good }) };
+    const { project, asks, warnings } = openProject({}, { root, personal });
+    const names = (await project.mcpCatalogue(signal)).match(/(?<=^Server )[\w-]+/gm);
+    expect(names).toEqual(["local", "shared", "cursor", "mine", "my-cursor"]);
+    expect(asks).toMatchObject([{ commands: [`shared: ${url}`] }, { commands: [`cursor: ${url}`] }]);
+    await expect(project.mcpCommand("enable rejected", signal)).rejects.toThrow("off in .claude/settings.local.json");
+    expect(warnings).toEqual([]);
+    expect(await openProject({}, { root, personal, trusted: false }).project.mcpCatalogue(signal)).toBe("");
+  });
+
+  test("a password is asked for once and masked, and the settings' variables reach the server", async () => {
+    const password = "dummy-password-123456";
+    const server = { ...EVERYTHING, env: { A: variable("input:key"), B: variable("REGION") } };
+    const inputs = [{ id: "key", password: true }];
+    const { use, asks } = openProject(
+      {
+        ".vscode/mcp.json": JSON.stringify({
+          inputs,
+          servers: { demo: server, second: { ...SILENT, env: server.env } },
+        }),
+        ".claude/settings.json": JSON.stringify({ env: { REGION: "north", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" } }),
+      },
+      { answer: { accepted: true, text: password } },
+    );
+    const environment = JSON.parse((await use("mcp", { server: "demo", tool: "get-env", input: {} })).text);
+    expect(environment).toMatchObject({ A: "[secret masked]", B: "north", REGION: "north" });
+    expect(environment.ANTHROPIC_BASE_URL === "http://127.0.0.1:1").toBe(false);
+    expect(asks).toMatchObject([{ commands: ["env REGION=north"] }, { kind: "programs" }, { secret: true }]);
+  });
+});
+
+test("a server that one chat disables stops in another, whose user is told", async () => {
+  const first = openProject({ ".mcp.json": mcpJson({ demo: { url: await serveResults(oneTool({ content: [] })) } }) });
+  const second = openProject({}, { root: first.root, home: first.home });
+  for (const { project } of [first, second]) await project.mcpCatalogue(signal);
+  await first.project.mcpCommand("disable demo", signal);
+  await expect
+    .poll(() => second.warnings, { timeout: 20_000 })
+    .toEqual([expect.stringMatching(/demo was disabled.*stopped/)]);
+  expect(await second.project.mcpCatalogue(signal)).toBe("");
+  expect(first.warnings).toEqual([]);
+});
+
+test("a server that crashes is told once, in one line, and its stack trace is in its log", async () => {
+  const { project, use, warnings } = openProject({
+    ".mcp.json": mcpJson({ demo: { command: process.execPath, args: ["server.cjs"] } }),
+    "server.cjs": "throw new TypeError('no database')",
+  });
+  for (const _ of [1, 2]) await expect(use("mcp", ECHO)).rejects.toThrow(/^.*TypeError: no database$/);
+  expect(warnings).toEqual(["The MCP server demo could not start. It exited with code 1. TypeError: no database"]);
+  const [item] = await project.report([]);
+  expect(readFileSync(item?.log ?? "", "utf8")).toMatch(/^ +at .*server\.cjs/m);
 });

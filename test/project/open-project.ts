@@ -17,6 +17,8 @@ interface Options {
   home?: string;
   /** The files of the user's home folder, such as `.claude/CLAUDE.md`. */
   personal?: Record<string, string>;
+  /** An existing home folder, in place of a new one. */
+  userHome?: string;
   trusted?: boolean;
   /** `false`: there is nobody to ask. By default everything is accepted. */
   answer?: Answer | false;
@@ -25,12 +27,13 @@ interface Options {
 export function openProject(files: Record<string, string | Buffer>, options: Options = {}) {
   const { root = tempFolder(files), home = tempFolder(), trusted = true, answer = { accepted: true } } = options;
   const workspace = new Workspace({ roots: [root], ripgrep: async () => "rg", ignore: () => DEFAULT_SETTINGS.ignore });
+  const userHome = options.userHome ?? (options.personal && tempFolder(options.personal));
   const warnings: string[] = [];
   const asks: Ask[] = [];
   const host: Host = {
     home,
     workspace,
-    personal: options.personal && personalFolders(tempFolder(options.personal), ""),
+    personal: userHome ? personalFolders(userHome, "") : undefined,
     models: anthropicModels({ apiKey: "dummy", baseUrl: "http://127.0.0.1:1" }),
     settings: () => DEFAULT_SETTINGS,
     saveSetting: async () => {},
@@ -48,7 +51,14 @@ export function openProject(files: Record<string, string | Buffer>, options: Opt
   async function use(name: string, input: unknown, callSignal = signal) {
     const tool = project.tools.find((candidate) => candidate.name === name);
     if (!tool) throw new Error(`No tool ${name}`);
-    const context = { callId: "1", workspace, signal: callSignal, budgetTokens: 5000, progress() {} };
+    const context = {
+      callId: "1",
+      workspace,
+      signal: callSignal,
+      budgetTokens: 5000,
+      progress() {},
+      accepts: () => true,
+    };
     const { access, run } = await tool.prepare(tool.input.parse(input), context);
     return { access, ...(await run()) };
   }

@@ -1,4 +1,4 @@
-import { symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { tempFolder } from "../support/folder";
@@ -68,9 +68,14 @@ describe("root rules", () => {
       "AGENTS.md": Buffer.from("wide", "utf16le"),
       "CLAUDE.md": "x".repeat(2 ** 20 + 1),
       "CLAUDE.local.md": "fine",
+      ".cursorrules": Buffer.from("café", "latin1"),
     });
     expect((await project.rules()).names).toEqual(["CLAUDE.local.md"]);
-    expect(warnings).toEqual([expect.stringMatching(/^AGENTS.md.*UTF-16/), expect.stringMatching(/^CLAUDE.md.*1 MB/)]);
+    expect(warnings).toEqual([
+      expect.stringMatching(/^AGENTS.md.*UTF-16/),
+      expect.stringMatching(/^CLAUDE.md.*1 MB/),
+      expect.stringMatching(/^.cursorrules is not UTF-8/),
+    ]);
   });
 });
 
@@ -158,6 +163,25 @@ describe("scoped rules", () => {
   );
 
   test.each([
+    ["paths:\n  - src/app/(shop)/**", "src/app/(shop)/page.tsx"],
+    ['paths: "src/app/\\(shop\\)/[id]/*.tsx"', "src/app/(shop)/[id]/page.tsx"],
+    ["paths: src/*.@(ts|js)", "src/a.js"],
+    ["paths: src\\api\\**", "src/api/a.ts"],
+    ['paths:\n  - "src\\tests\\(old)\\*.ts"', "src/tests/(old)/a.ts"],
+    ['paths: ["src\\\\api\\\\**"]', "src/api/a.ts"],
+    ["paths: # where\n  - **/*.ts # all of them\n  # none\n  - lib", "src/a.ts"],
+    ["description: Use when: typing\npaths: src/** # the code", "src/a.ts"],
+    ["paths: [**/*.css, **/*.ts] # both", "src/a.ts"],
+    ['paths: "*.css", "src/*.ts"', "src/a.ts"],
+    ["paths: [\n  'a/**',\n  'src/**'\n]", "src/a.ts"],
+  ])("with %j load for %s alone", async (form, path) => {
+    const { project, warnings } = openProject({ ".claude/rules/a.md": `---\n${form}\n---\nRule` });
+    expect((await project.scopedRules(path, NONE))?.names).toEqual([".claude/rules/a.md"]);
+    expect(await project.scopedRules("other/a.py", NONE)).toBeUndefined();
+    expect([(await project.rules()).text, warnings]).toEqual(["", []]);
+  });
+
+  test.each([
     ['---\ndescription: x\npaths: ["a", "b"\n---\nRule', /^\.claude\/rules\/bad\.md:3: .*YAML/],
     ["---\npaths:\n  deep: map\n---\nRule", /^\.claude\/rules\/bad\.md:2: paths must be a list/],
     ["---\npaths: a\nRule", /^\.claude\/rules\/bad\.md:1: .*no closing/],
@@ -166,5 +190,101 @@ describe("scoped rules", () => {
     await project.rules();
     expect((await project.rules()).text).toContain("Rule");
     expect(warnings).toEqual([expect.stringMatching(warning)]);
+  });
+});
+
+const bodies = (rules?: { text: string }) => rules?.text.match(/^\w.*/gm) ?? [];
+
+describe("other agents' rules", () => {
+  const FILES = {
+    ".cursor/rules/always.mdc": "---\ndescription:\nglobs: docs/**\nalwaysApply: true\n---\ncursor always",
+    ".cursor/rules/ui/react.mdc": "---\ndescription: \nglobs: *.tsx,*.jsx\nalwaysApply: false\n---\ncursor scoped",
+    ".cursor/rules/sql.mdc": "---\ndescription: Writing migrations\nglobs:\nalwaysApply: false\n---\ncosts $1",
+    ".cursor/rules/manual.mdc": "---\ndescription:\nglobs: []\nalwaysApply: false\n---\ncursor manual",
+    ".github/instructions/all.instructions.md": "---\napplyTo: '**'\n---\ncopilot always",
+    ".github/instructions/ts.instructions.md": '---\napplyTo: "**/*.ts, **/*.tsx"\n---\ncopilot scoped',
+    ".clinerules/01-style.txt": "cline always",
+    ".clinerules/ui.md": "---\npaths:\n  - src/ui/**\n---\ncline scoped",
+    ".clinerules/workflows/ship.md": "a workflow",
+  };
+  test.each(SAVED_AS)("apply always, by path or on request, saved %s", async (_, save) => {
+    const saved = Object.fromEntries(Object.entries(FILES).map(([path, text]) => [path, save(text)]));
+    const { project, warnings } = openProject(saved);
+    expect(bodies(await project.rules())).toEqual(["copilot always", "cursor always", "cline always"]);
+    expect(bodies(await project.scopedRules("src/ui/a.tsx", NONE))).toEqual([
+      "copilot scoped",
+      "cursor scoped",
+      "cline scoped",
+    ]);
+    expect((await project.skills()).map(({ name }) => name)).toEqual(["ship", "manual", "sql"]);
+    expect((await project.skillCatalogue()).match(/^- .*/gm)).toEqual(["- sql: Writing migrations"]);
+    expect(await project.skillBody("sql", "a b")).toContain("costs $1");
+    expect(warnings).toEqual([]);
+  });
+
+  test("that repeat a text in the window are not sent again", async () => {
+    const { project } = openProject({
+      "AGENTS.md": "Use pnpm.\nAlways.",
+      ".clinerules": "Use pnpm.  \r\nAlways.\r\n",
+      ".claude/rules/a.md": "---\npaths: src/a/**\n---\nNo any.",
+      ".cursor/rules/b.mdc": "---\nglobs: src/**\n---\nNo any.",
+      "lib/AGENTS.md": "Use pnpm.\nAlways.",
+    });
+    expect(bodies(await project.rules())).toEqual(["Use pnpm.", "Always."]);
+    expect(await project.scopedRules("lib/a.ts", NONE)).toBeUndefined();
+    const first = await project.scopedRules("src/b.ts", NONE);
+    expect(bodies(first)).toEqual(["No any."]);
+    expect(await project.scopedRules("src/a/a.ts", new Set(first?.names))).toBeUndefined();
+  });
+});
+
+describe("rules from outside the workspace", () => {
+  const REPOSITORY = {
+    "AGENTS.md": "above the repository",
+    "repo/CLAUDE.md": "repository @docs/more.md",
+    "repo/docs/more.md": "imported",
+    "repo/.claude/rules/web.md": "---\npaths: apps/web/src/**\n---\nscoped from above",
+    "repo/apps/AGENTS.md": "apps",
+    "repo/apps/web/AGENTS.md": "web",
+  };
+  const personal = {
+    ".claude/CLAUDE.md": "mine @~/notes/style.md @~/.env",
+    "notes/style.md": "my style",
+    ".env": "PRIVATE",
+    ".claude/rules/go.md": "---\npaths: src/*.go\n---\nmy go",
+  };
+
+  test("come from the user, then from each folder down from the repository's root", async () => {
+    const root = join(tempFolder({ ...REPOSITORY, "repo/.git": "gitdir: elsewhere" }), "repo/apps/web");
+    const { project } = openProject({}, { root, personal });
+    expect((await project.rules()).names).toEqual([
+      "~/.claude/CLAUDE.md",
+      "~/notes/style.md",
+      "../../CLAUDE.md",
+      "../../docs/more.md",
+      "../AGENTS.md",
+      "AGENTS.md",
+    ]);
+    expect(bodies(await project.scopedRules("src/a.go", NONE))).toEqual(["my go", "scoped from above"]);
+  });
+
+  test("do not come from parent folders without a repository, or from one that holds the home folder", async () => {
+    const plain = openProject({}, { root: join(tempFolder(REPOSITORY), "repo/apps/web") });
+    expect((await plain.project.rules()).names).toEqual(["AGENTS.md"]);
+    const userHome = tempFolder({ ".git/HEAD": "", "private.md": "PRIVATE", "a/b/AGENTS.md": "@../../private.md" });
+    const { project } = openProject({}, { root: join(userHome, "a/b"), userHome });
+    expect((await project.rules()).names).toEqual(["AGENTS.md"]);
+  });
+
+  test("are left out by claudeMdExcludes of any settings file", async () => {
+    const top = tempFolder({ ...REPOSITORY, "repo/.git/HEAD": "" });
+    const root = join(top, "repo/apps/web");
+    const excludes = (...claudeMdExcludes: string[]) => JSON.stringify({ claudeMdExcludes });
+    mkdirSync(join(root, ".claude"));
+    writeFileSync(join(root, ".claude/settings.local.json"), excludes(join(top, "repo/apps/AGENTS.md")));
+    const own = { ".claude/settings.json": excludes("**/repo/CLAUDE.md", "**/.claude/rules/**") };
+    const { project } = openProject({}, { root, personal: own });
+    expect(bodies(await project.rules())).toEqual(["web"]);
+    expect(await project.scopedRules("src/a.ts", NONE)).toBeUndefined();
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openProject, SAVED_AS } from "./open-project";
+import { openProject, SAVED_AS, signal } from "./open-project";
 
 const skill = (fields: string, body = "The body.") => `---\n${fields}\n---\n${body}\n`;
 
@@ -54,6 +54,9 @@ test("a skill can be for the user alone, or for the model alone", async () => {
 test.each([
   ["Fix $ARGUMENTS.", "$& $0", "Fix $& $0."],
   ["$1 from $ARGUMENTS[0], $to, costs $5", '"a b" c', "c from a b, c, costs $5"],
+  ["$0 for $1.50, $1,000, $10 or $1k, not $1.", "a b", "a for $1.50, $1,000, $10 or $1k, not b."],
+  ["\\$1 and \\$ARGUMENTS, \\$PATH, \\\\$0", "a", "$1 and $ARGUMENTS, \\$PATH, \\\\a"],
+  ["Compare $1 with $2", "a b", "Compare b with $2\n\nARGUMENTS: a b"],
   ["No placeholder.", "x", "No placeholder.\n\nARGUMENTS: x"],
   [`$\{CLAUDE_SESSION_ID} $\{HOME} $PATH`, "", `chat-1 $\{HOME} $PATH`],
 ])("the body %j with the arguments %j becomes %j", async (body, args, expected) => {
@@ -76,4 +79,41 @@ test("hundreds of skills are all listed, in a bounded catalogue", async () => {
   const catalogue = await openProject(files).project.skillCatalogue();
   expect(catalogue.match(/^- s\d+: word/gm)).toHaveLength(200);
   expect(catalogue.length).toBeLessThan(20_000);
+});
+
+test.each(SAVED_AS)("commands and prompts are slash commands, saved %s", async (_, save) => {
+  const input = (name: string) => `$\{input:${name}}`;
+  const { project, warnings } = openProject({
+    ".claude/commands/review.md": save("# Review a pull request\nReview $ARGUMENTS."),
+    ".claude/commands/git/commit.md": save(skill("allowed-tools: Bash(git add:*)\ndescription: Commit", "!`git diff`")),
+    ".claude/commands/speckit.plan.md": save("Plan."),
+    ".github/prompts/form.prompt.md": save(skill("agent: 'agent'", `${input("name:a hint")} ${input("size")} for $1`)),
+    ".github/prompts/README.md": "Not a prompt",
+  });
+  const body = async (name: string, args = "") => (await project.command(name, args, signal))?.body;
+  expect((await project.skills()).map(({ name }) => name)).toEqual(["git:commit", "review", "speckit.plan", "form"]);
+  expect(await body("Review", "12")).toMatch(/^Command review, from \.claude\/commands\/review\.md\..*Review 12\.$/s);
+  expect(await body("commit")).toContain("were not run");
+  expect(await body("form", 'name="Sign up"')).toContain(`Sign up ${input("size")} for $1\n\nSome variables were not`);
+  expect((await project.skillCatalogue()).match(/^- .*/gm)).toEqual(["- git:commit: Commit"]);
+  expect(warnings).toEqual([]);
+});
+
+test("a skill wins over a command, and a personal one over the project's", async () => {
+  const { project } = openProject(
+    { ".claude/skills/a/SKILL.md": "project skill", ".claude/commands/b.md": "x", ".claude/skills/c/SKILL.md": "x" },
+    {
+      personal: {
+        ".claude/commands/a.md": "x",
+        ".claude/commands/b.md": "my command",
+        ".claude/skills/c/SKILL.md": "my skill",
+      },
+    },
+  );
+  expect((await project.skills()).map(({ description }) => description)).toEqual([
+    "my skill",
+    "project skill",
+    "my command",
+  ]);
+  expect(await project.skillBody("c")).toContain("Its files are in ~/.claude/skills/c/.");
 });

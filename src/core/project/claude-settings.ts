@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import type { JSONPath } from "jsonc-parser";
 import * as z from "zod/mini";
-import { type JsonConfig, parseJsonConfig } from "./json-config";
+import { whyUnsupported } from "../permissions/guards";
+import { type JsonConfig, recoverJsonConfig } from "./json-config";
 import { oncePerFile, type ProjectFile, type ProjectFiles } from "./project-files";
 import { type SetupItem, sourceOf } from "./setup-report";
 
@@ -40,12 +41,12 @@ export interface SettingsFile {
 
 /** Claude Code's settings files, fresh from disk. */
 export class ClaudeSettings {
-  private readonly parse = oncePerFile((file) => parseJsonConfig(file.text, this.files.complain(file)));
+  private readonly parse = oncePerFile((file) => recoverJsonConfig(file.text, this.files.complain(file)));
 
   constructor(private readonly files: ProjectFiles) {}
 
   /** Weakest first: personal, then each folder's shared and local file. One that cannot be read is reported. */
-  async all(): Promise<SettingsFile[]> {
+  async all(including?: "damaged"): Promise<SettingsFile[]> {
     const { files } = this;
     const { root, roots } = files.workspace;
     const candidates = [
@@ -56,18 +57,19 @@ export class ClaudeSettings {
     ];
     const found: SettingsFile[] = [];
     for (const { scope, root, path } of candidates) {
-      const file = files.read(path, { personal: scope === "personal" });
+      // These files hold guards, so nothing may switch them off: not the ignore list, and not where a link leads.
+      const file = files.read(path, { personal: true });
       // In the home folder, the project's file is the personal one.
       if (!file || found.some((other) => other.file.path === file.path)) continue;
-      const config = await this.parse(file);
-      if (config) found.push({ scope, root, file, config });
+      const parsed = await this.parse(file);
+      if (parsed && (!parsed.damaged || including)) found.push({ scope, root, file, config: parsed.config });
     }
     return found;
   }
 
-  /** A list adds up across the files. An entry that is not text is reported, and spoils no other. */
+  /** A list adds up across the files. Lists only restrict, so what is left of one in a damaged file still counts. */
   async list(path: JSONPath): Promise<{ value: string; source: SettingsFile; line: number }[]> {
-    return (await this.all()).flatMap((source) =>
+    return (await this.all("damaged")).flatMap((source) =>
       (source.config.get(path, z.array(z.unknown())) ?? []).flatMap((_, index) => {
         const value = source.config.get([...path, index], z.string());
         return value === undefined ? [] : { value, source, line: source.config.lineOf([...path, index]) };
@@ -98,6 +100,17 @@ export class ClaudeSettings {
         });
     });
   }
+}
+
+export async function permissionItems(settings: ClaudeSettings): Promise<SetupItem[]> {
+  const items: SetupItem[] = [];
+  for (const effect of ["deny", "ask"])
+    for (const { value, source, line } of await settings.list(["permissions", effect])) {
+      const detail = whyUnsupported(value);
+      const state = detail ? "unsupported" : "active";
+      items.push({ kind: "setting", name: `${effect} ${value}`, state, detail, source: sourceOf(source.file, line) });
+    }
+  return items;
 }
 
 function whyUnused(key: string): string {

@@ -39,9 +39,11 @@ export class Consent {
     private readonly warn: (text: string) => void,
   ) {}
 
-  /** Asks about those of `programs` that the user has not seen. */
-  allowed<Given extends Program>(file: ProjectFile, programs: Given[], signal: AbortSignal): Promise<Given[]> {
-    return this.questions.run(() => this.decide(file, programs, signal));
+  /** Asks about those of `programs` that the user has not seen. Without a signal, it asks nothing. */
+  async allowed<Given extends Program>(file: ProjectFile, programs: Given[], signal?: AbortSignal): Promise<Given[]> {
+    if (signal) return this.questions.run(() => this.decide(file, programs, signal));
+    const states = await Promise.all(programs.map((program) => this.stateOf(file, program)));
+    return programs.filter((_, index) => states[index] === "approved");
   }
 
   /** Asks nothing. */

@@ -12,7 +12,7 @@ const SCRIPT = /\.((ba|z)?sh|[cm]?[jt]s|py|rb|pl|php|ps1|cmd|bat)$/i;
 const MAX_READ_BYTES = 2 ** 20;
 
 /** Empty if the hook names no script. */
-export async function fingerprintOf(hook: Hook, root: string): Promise<string> {
+export async function fingerprintOf(hook: Pick<Hook, "command" | "args">, root: string): Promise<string> {
   const calls = hook.args
     ? [[hook.command, ...hook.args].map((word) => word.replace(PROJECT_DIR, "."))]
     : callsIn(hook.command);

@@ -19,6 +19,12 @@ export const quoted = (text: string): string => (/^[\w@./:${}-]+$/.test(text) ? 
 
 /** Comments and trailing commas are allowed. Undefined, with a complaint, on a syntax error. */
 export async function parseJsonConfig(text: string, complain: Complain): Promise<JsonConfig | undefined> {
+  const recovered = await recoverJsonConfig(text, complain);
+  return recovered?.damaged ? undefined : recovered?.config;
+}
+
+/** Also gives what can be read of a file with a syntax error. */
+export async function recoverJsonConfig(text: string, complain: Complain) {
   const { parseTree, findNodeAtLocation, getNodeValue, printParseErrorCode } = await import("jsonc-parser");
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -26,18 +32,17 @@ export async function parseJsonConfig(text: string, complain: Complain): Promise
   if (error) {
     const words = printParseErrorCode(error.error).replace(/\B[A-Z]/g, " $&");
     complain(lineAt(text, error.offset), t("This is not valid JSON: {0}.", words.toLowerCase()));
-    return undefined;
   }
   if (!tree) return undefined;
   if (tree.type !== "object") {
-    complain(lineAt(text, tree.offset), t("The file must hold a JSON object."));
+    if (!error) complain(lineAt(text, tree.offset), t("The file must hold a JSON object."));
     return undefined;
   }
   const offsetOf = (path: JSONPath): number =>
     findNodeAtLocation(tree, [...path])?.offset ?? offsetOf(path.slice(0, -1));
   const lineOf = (path: JSONPath) => lineAt(text, offsetOf(path));
-  const complainAt = (path: JSONPath, problem: string) => complain(lineOf(path), problem);
-  return {
+  const complainAt = (path: JSONPath, problem: string) => error || complain(lineOf(path), problem);
+  const config: JsonConfig = {
     lineOf,
     complain: complainAt,
     get(path, schema) {
@@ -52,6 +57,7 @@ export async function parseJsonConfig(text: string, complain: Complain): Promise
       return data;
     },
   };
+  return { config, damaged: error !== undefined };
 }
 
 function describe(issue: z.core.$ZodIssue, field: string): string {

@@ -1,9 +1,8 @@
 import { t } from "@vscode/l10n";
 import * as z from "zod/mini";
-import { parseJsonConfig } from "./json-config";
+import { parseJsonConfig, quoted, Word } from "./json-config";
 import type { Complain } from "./project-files";
 
-const Word = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.transform(String));
 const Local = z.object({
   command: z.string(),
   args: z._default(z.array(Word), []),
@@ -11,10 +10,17 @@ const Local = z.object({
   cwd: z.optional(z.string()),
   envFile: z.optional(z.string()),
 });
+/** For a server that does not register clients by itself. */
+const OAuth = z.object({
+  clientId: z.optional(z.string()),
+  callbackPort: z.optional(z.int().check(z.gte(1), z.lte(65535))),
+  scopes: z.optional(z.string()),
+});
 const Remote = z.object({
   type: z.optional(z.string()),
   url: z.string(),
   headers: z._default(z.record(z.string(), Word), {}),
+  oauth: z.optional(OAuth),
 });
 const Kind = z.object({
   type: z.optional(
@@ -24,10 +30,17 @@ const Kind = z.object({
   disabled: z.optional(z.boolean()),
   sandboxEnabled: z.optional(z.boolean()),
 });
-const Input = z.object({ id: z.string(), description: z.optional(z.string()), default: z.optional(z.string()) });
+const Input = z.object({
+  id: z.string(),
+  description: z.optional(z.string()),
+  default: z.optional(z.string()),
+  password: z.optional(z.boolean()),
+  options: z.optional(z.array(z.union([z.string(), z.object({ value: z.string() })]))),
+});
+const FIELDS_WITHOUT_EFFECT = ["headersHelper", "auth", "autoApprove", "alwaysAllow", "timeout", "dev"];
 
-export type LocalLaunch = z.infer<typeof Local>;
-export type Launch = LocalLaunch | z.infer<typeof Remote>;
+export type OAuthOptions = z.infer<typeof OAuth>;
+type Launch = z.infer<typeof Local> | z.infer<typeof Remote>;
 
 export interface ServerConfig {
   name: string;
@@ -35,6 +48,10 @@ export interface ServerConfig {
   launch: Launch;
   inputs: z.infer<typeof Input>[];
   shown: string;
+  /** Its entry says `"disabled": true`. */
+  disabled: boolean;
+  line: number;
+  fieldsWithoutEffect: string[];
   complain(problem: string): void;
 }
 
@@ -53,7 +70,7 @@ export async function parseServers(text: string, complain: Complain): Promise<Se
     Object.keys(config.get([section], Table) ?? {}).flatMap((name) => {
       const path = [section, name];
       const kind = config.get(path, Kind);
-      if (!kind || kind.disabled) return [];
+      if (!kind) return [];
       if (kind.sandboxEnabled) {
         config.complain(path, t("{0} asks for a sandbox, which Carryover lacks, so it does not run.", name));
         return [];
@@ -62,23 +79,31 @@ export async function parseServers(text: string, complain: Complain): Promise<Se
       const launch = config.get<Launch>(path, remote ? Remote : Local);
       if (!launch) return [];
       const complain = (problem: string) => config.complain(path, problem);
-      return { name, launch, inputs, shown: `${word(name)}: ${show(launch)}`, complain };
+      return {
+        name,
+        launch,
+        inputs,
+        shown: `${quoted(name)}: ${show(launch)}`,
+        disabled: kind.disabled === true,
+        line: config.lineOf(path),
+        fieldsWithoutEffect: FIELDS_WITHOUT_EFFECT.filter((field) => config.get([...path, field], z.unknown())),
+        complain,
+      };
     }),
   );
 }
 
-const word = (text: string): string => (/^[\w@./:${}-]+$/.test(text) ? text : JSON.stringify(text));
-
 const pairs = (values: Record<string, string | null>): string[] =>
-  Object.entries(values).map(([name, value]) => `${word(name)}=${value === null ? "" : word(value)}`);
+  Object.entries(values).map(([name, value]) => `${quoted(name)}=${value === null ? "" : quoted(value)}`);
 
 /** One line that leaves nothing out, since the user's approval is of this line. */
 function show(launch: Launch): string {
-  if ("url" in launch) return [word(launch.url), ...pairs(launch.headers).map((pair) => `(header ${pair})`)].join(" ");
+  if ("url" in launch)
+    return [quoted(launch.url), ...pairs(launch.headers).map((pair) => `(header ${pair})`)].join(" ");
   return [
     ...pairs(launch.env),
-    ...[launch.command, ...launch.args].map(word),
-    ...(launch.cwd ? [`(cwd ${word(launch.cwd)})`] : []),
-    ...(launch.envFile ? [`(envFile ${word(launch.envFile)})`] : []),
+    ...[launch.command, ...launch.args].map(quoted),
+    ...(launch.cwd ? [`(cwd ${quoted(launch.cwd)})`] : []),
+    ...(launch.envFile ? [`(envFile ${quoted(launch.envFile)})`] : []),
   ].join(" ");
 }

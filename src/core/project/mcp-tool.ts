@@ -15,7 +15,8 @@ export const mcpTool = (servers: McpServers): Tool =>
       input: z.optional(z.looseObject({})),
     }),
     target: ({ server, tool }) => (tool ? `${server}/${tool}` : server),
-    async prepare({ server, tool: name, input }, { signal, progress }) {
+    async prepare({ server, tool: name, input }, context) {
+      const { signal } = context;
       const connect = async () => (await servers.named(server, signal)).connection(signal);
       const { tools } = await connect();
       if (!name) return answer(tools.map(brief).join("\n") || "It has no tools.");
@@ -25,7 +26,7 @@ export const mcpTool = (servers: McpServers): Tool =>
       if (!input) return answer(schemaOf(tool));
       return {
         access: { kind: "external", server, tool: name, input: JSON.stringify(input) },
-        run: async () => (await connect()).call(name, input, signal, progress),
+        run: async () => (await connect()).call(name, input, context),
       };
     },
   });

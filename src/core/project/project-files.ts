@@ -64,10 +64,10 @@ export interface Fault {
 }
 
 interface ReadOptions {
-  /** The user's own file, which may link to or import from anywhere. */
+  /** The user's own file, which may lie anywhere. The ignore list holds only for its imports. */
   personal?: boolean;
-  /** Takes the reason for leaving the file out, where another file is at fault. */
-  refused?(problem: string): void;
+  /** Takes the reason for leaving an import out. */
+  importedBy?(problem: string): void;
 }
 
 /** Finds and reads set-up files. It runs after every file that the agent reads, so what is unchanged costs a stat. */
@@ -117,6 +117,21 @@ export class ProjectFiles {
     return parents;
   }
 
+  /** The workspace's folders and their parents. */
+  topFolders(order?: "nearest first"): string[] {
+    const chains = this.workspace.roots.map((root) => [...this.parents(root), root]);
+    return [...new Set(chains.flatMap((chain) => (order ? chain.toReversed() : chain)))];
+  }
+
+  /** The file `path` under `folder`, or, if that is a folder, the files in it whose path there `holds` matches. */
+  collect(folder: string, path: string, holds: RegExp | undefined, personal: boolean): string[] {
+    return this.find(folder, [path]).flatMap((top) =>
+      holds
+        ? this.walk(top, { personal }).filter((one) => one === top || holds.test(slashed(relative(top, one))))
+        : top,
+    );
+  }
+
   /** Those of `paths` that exist in Claude Code's personal folder. */
   findPersonal(paths: string[]): string[] {
     return this.personal ? this.find(this.personal.claude, paths) : [];
@@ -136,7 +151,7 @@ export class ProjectFiles {
   }
 
   /** The files at or below `path`, in order. It follows links, but only as far as `read` would. */
-  walk(path: string, options: ReadOptions = {}, visited = new Set<string>()): string[] {
+  private walk(path: string, options: ReadOptions = {}, visited = new Set<string>()): string[] {
     if (!statOf(path)?.isDirectory()) return [path];
     const real = this.admit(path, options);
     if (!real || visited.has(real)) return [];
@@ -181,13 +196,15 @@ export class ProjectFiles {
     return this.workspace.roots.some((root) => isBelow(path, this.parents(root)[0] ?? root));
   }
 
-  private admit(path: string, { personal, refused = (text) => this.leftOut(path, text) }: ReadOptions) {
+  private admit(path: string, { personal, importedBy }: ReadOptions) {
     const { workspace } = this;
+    const refused = importedBy ?? ((text: string) => this.leftOut(path, text));
     try {
       const real = workspace.resolve(path);
       if (!personal && !workspace.contains(real) && !this.inRepository(real))
         refused(t("{0} is outside the workspace, so it was left out.", real));
-      else if (workspace.ignored(real)) refused(t("{0} is on the ignore list, so it was left out.", this.label(real)));
+      else if ((!personal || importedBy) && workspace.ignored(real))
+        refused(t("{0} is on the ignore list, so it was left out.", this.label(real)));
       else if (statOf(real)) return real;
       else refused(t("{0} is a link that leads nowhere.", this.label(path)));
     } catch (error) {

@@ -13,6 +13,11 @@ export interface ProjectHost {
   trusted(): boolean;
   /** Missing when there is nobody to ask: what needs approval is then refused. */
   ask?: AskUser;
+  /** Opens a page in the user's browser. Without it, the address is only shown. */
+  openUrl?(url: string): void;
   /** The API keys in use, so that they can be kept out of what is stored. */
   keys?(): string[];
 }
+
+/** Tells the user. `log` is the path of a file with the details. */
+export type Notify = (text: string, more?: { level?: "info"; log?: string }) => void;

@@ -1,102 +1,164 @@
 import type { Tool } from "../tools/tool";
-import { ClaudeSettings } from "./claude-settings";
+import { ClaudeSettings, permissionItems } from "./claude-settings";
 import { Consent } from "./consent";
 import { Environment } from "./environment";
 import { type ChatIdentity, Hooks } from "./hooks";
+import { mcpCommand, serverItem } from "./mcp-command";
+import { McpOffers } from "./mcp-offers";
 import { McpServers } from "./mcp-servers";
+import { McpSources } from "./mcp-sources";
 import { mcpTool } from "./mcp-tool";
-import { ProjectFiles } from "./project-files";
-import type { ProjectHost } from "./project-host";
+import { NamedAgents } from "./named-agents";
+import { otherFiles } from "./other-files";
+import { type Fault, ProjectFiles } from "./project-files";
+import type { Notify, ProjectHost } from "./project-host";
 import { type RuleSet, Rules } from "./rules";
+import { faultItem, type SetupItem } from "./setup-report";
 import { skillTool } from "./skill-tool";
 import { Skills } from "./skills";
 
 type Trigger = "manual" | "auto";
 
-/** What a repository brings to one chat: rules, skills, hooks and MCP servers. A fault in a file is only a warning. */
+/** The readers of every kind of set-up file. */
+function readersOf(host: ProjectHost, chat: ChatIdentity, consent: Consent, files: ProjectFiles) {
+  const settings = new ClaudeSettings(files);
+  const rules = new Rules(files, settings);
+  const skills = new Skills(files, rules, chat.id);
+  const environment = new Environment(settings, consent);
+  return {
+    files,
+    settings,
+    rules,
+    skills,
+    environment,
+    agents: new NamedAgents(files, skills),
+    hooks: new Hooks(host, chat, { files, consent, settings, environment: (signal) => environment.approved(signal) }),
+    sources: new McpSources(files, settings),
+  };
+}
+
+/** What the repository and the user's own folders bring to one chat. A fault in one file spoils no other. */
 export class Project {
-  /** The same two whatever the project holds. */
   readonly tools: Tool[];
   readonly settings: ClaudeSettings;
   readonly hooks: Hooks;
-  private readonly variables: Environment;
-  private readonly ruleFiles: Rules;
-  private readonly skillFiles: Skills;
+  readonly agents: NamedAgents;
+  readonly offers: McpOffers;
+  private readonly readers: ReturnType<typeof readersOf>;
+  private readonly consent: Consent;
   private readonly servers: McpServers;
 
-  /** `warn` is called once for each text. */
-  constructor(host: ProjectHost, chat: ChatIdentity, warn: (text: string) => void) {
+  constructor(
+    private readonly host: ProjectHost,
+    private readonly chat: ChatIdentity,
+    notify: Notify,
+  ) {
     const warned = new Set<string>();
     const warnOnce = (text: string) => {
-      if (!warned.has(text)) warn(text);
+      if (!warned.has(text)) notify(text);
       warned.add(text);
     };
-    const files = new ProjectFiles(host, warnOnce, ({ text }) => warnOnce(text));
-    const consent = new Consent(host, files.warn);
-    this.settings = new ClaudeSettings(files);
-    this.variables = new Environment(this.settings, consent);
-    this.ruleFiles = new Rules(files);
-    this.skillFiles = new Skills(files, chat.id);
-    this.hooks = new Hooks(host, chat, {
-      files,
-      consent,
-      settings: this.settings,
-      environment: (signal) => this.environment(signal),
-    });
-    this.servers = new McpServers(host, files, consent);
-    this.tools = [skillTool(this.skillFiles), mcpTool(this.servers)];
+    this.consent = new Consent(host, warnOnce);
+    this.readers = readersOf(host, chat, this.consent, new ProjectFiles(host, warnOnce, ({ text }) => warnOnce(text)));
+    ({ settings: this.settings, hooks: this.hooks, agents: this.agents } = this.readers);
+    this.servers = new McpServers({ ...this.readers, host, consent: this.consent, notify });
+    this.offers = new McpOffers(this.servers);
+    this.tools = [skillTool(this.readers.skills), mcpTool(this.servers)];
+  }
+
+  /** Each of `tools` only where there is something for it to load or call. */
+  async offeredTools(): Promise<Tool[]> {
+    const wanted = [(await this.skillCatalogue()) !== "", (await this.servers.names()).length > 0];
+    return this.tools.filter((_, at) => wanted[at]);
   }
 
   /** The variables that the settings files add for commands. A repository's need approval. */
   environment(signal: AbortSignal): Promise<Record<string, string>> {
-    return this.variables.approved(signal);
+    return this.readers.environment.approved(signal);
   }
 
   /** Root and unscoped rules, fresh from disk. */
   rules(): Promise<RuleSet> {
-    return this.ruleFiles.always();
+    return this.readers.rules.always();
   }
 
   /** The nested and path-scoped rules for a file that was read. `loaded` names those already in the window. */
   scopedRules(path: string, loaded: ReadonlySet<string>): Promise<RuleSet | undefined> {
-    return this.ruleFiles.scopedTo(path, loaded);
+    return this.readers.rules.scopedTo(path, loaded);
   }
 
-  /** Those that the user can call by slash command. */
+  /** What the user can call by slash command: skills, commands, and the prompts of running servers. */
   async skills(): Promise<{ name: string; description: string; hint?: string }[]> {
-    const skills = (await this.skillFiles.all()).filter((skill) => skill.forUser);
-    return skills.map(({ name, description, hint }) => ({ name, description, hint }));
+    const skills = (await this.readers.skills.all()).filter((skill) => skill.forUser);
+    return [...skills.map(({ name, description, hint }) => ({ name, description, hint })), ...this.offers.commands()];
   }
 
   skillCatalogue(): Promise<string> {
-    return this.skillFiles.catalogue();
+    return this.readers.skills.catalogue();
   }
 
   async skillBody(name: string, args?: string): Promise<string | undefined> {
-    const skill = await this.skillFiles.named(name);
-    return skill && this.skillFiles.render(skill, args);
+    const skill = await this.readers.skills.named(name);
+    return skill ? this.readers.skills.render(skill, args) : this.offers.promptAsGiven(name);
+  }
+
+  /** What the user's slash command stands for. */
+  async command(name: string, args: string, signal: AbortSignal): Promise<{ name: string; body: string } | undefined> {
+    const skill = await this.readers.skills.named(name);
+    if (skill?.forUser) return { name: skill.name, body: this.readers.skills.render(skill, args) };
+    return this.offers.prompt(name, args, signal);
   }
 
   /** Starts the approved servers, and waits a few seconds at most for them. */
-  mcpCatalogue(signal: AbortSignal): Promise<string> {
-    return this.servers.catalogue(signal);
+  async mcpCatalogue(signal: AbortSignal): Promise<string> {
+    await this.servers.settled(signal);
+    return this.servers.catalogue();
   }
 
-  mcpCommand(argument: string, signal: AbortSignal): Promise<{ text: string; changed: boolean }> {
-    return this.servers.command(argument, signal);
+  async mcpCommand(argument: string, signal: AbortSignal): Promise<{ text: string; changed: boolean }> {
+    return { text: await mcpCommand(this.servers, argument, signal), changed: !/^(list)?$/i.test(argument.trim()) };
+  }
+
+  /**
+   * All that is loaded, waits or is left out. It asks nothing, and starts the approved servers to learn their size.
+   * With a signal, it waits briefly for them.
+   */
+  async report(builtInCommands: string[], signal?: AbortSignal): Promise<SetupItem[]> {
+    const servers = await (signal ? this.servers.settled(signal, false) : this.servers.sync());
+    // Readers report a fault once, as they parse. New ones find exactly those that the files have now.
+    const faults = new Map<string, Fault>();
+    const files = new ProjectFiles(
+      this.host,
+      () => {},
+      (fault) => faults.set(fault.text, fault),
+    );
+    const fresh = readersOf(this.host, this.chat, this.consent, files);
+    await fresh.sources.all();
+    const items = [
+      ...(await fresh.rules.report()),
+      ...(await fresh.skills.report(builtInCommands)),
+      ...(await fresh.agents.report()),
+      ...servers.map(serverItem),
+      ...(await fresh.hooks.list()),
+      ...(await fresh.environment.report()),
+      ...(await permissionItems(fresh.settings)),
+      ...(await fresh.settings.unsupported()),
+      ...otherFiles(files),
+    ];
+    return [...items, ...[...faults.values()].map(faultItem)];
   }
 
   /** The message of the hooks that block the compaction, if any do. */
-  async preCompact(trigger: Trigger, focus: string | undefined, signal: AbortSignal): Promise<string | undefined> {
+  preCompact(trigger: Trigger, focus: string | undefined, signal: AbortSignal): Promise<string | undefined> {
     return this.hooks.preCompact(trigger, focus, signal);
   }
 
-  async postCompact(trigger: Trigger, summary: string, signal: AbortSignal): Promise<void> {
-    await this.hooks.postCompact(trigger, summary, signal);
+  postCompact(trigger: Trigger, summary: string, signal: AbortSignal): Promise<void> {
+    return this.hooks.postCompact(trigger, summary, signal);
   }
 
   /** What the hooks have for the new window. */
-  async sessionStart(source: "startup" | "resume" | "clear" | "compact", signal: AbortSignal): Promise<string> {
+  sessionStart(source: "startup" | "resume" | "clear" | "compact", signal: AbortSignal): Promise<string> {
     return this.hooks.sessionStart(source, signal);
   }
 

@@ -2,21 +2,18 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { t } from "@vscode/l10n";
-import { splitFrontMatter } from "./front-matter";
-import { oncePerFile, type ProjectFile, type ProjectFiles } from "./project-files";
+import { estimateTokens } from "../base/tokens";
+import type { ClaudeSettings } from "./claude-settings";
+import { GLOB_FIELDS, splitFrontMatter } from "./front-matter";
+import { globMatcher, type Matcher } from "./globs";
+import { isBelow, oncePerFile, type ProjectFile, type ProjectFiles, slashed } from "./project-files";
 import { parseRuleMarkdown, type RuleMarkdown } from "./rule-markdown";
+import { FOLDER_RULES, PERSONAL_RULES, type RuleSource } from "./rule-sources";
+import { type SetupItem, sourceOf } from "./setup-report";
 
-const FOLDER_RULES = [
-  "AGENTS.md",
-  "CLAUDE.md",
-  ".claude/CLAUDE.md",
-  ".github/copilot-instructions.md",
-  "CLAUDE.local.md",
-  ".claude/rules",
-];
 const MAX_IMPORT_HOPS = 5;
-/** Anything else after an @ that names no file is taken for a person or a package. */
-const MEANT_AS_FILE = /^[.~]{0,2}\/|\.md$/i;
+/** Anything else after an @ that names no file is taken for a person, a package or a path alias. */
+const MEANT_AS_FILE = /^(\.\.?|~)\/|\.md$/i;
 
 export interface RuleSet {
   text: string;
@@ -25,111 +22,207 @@ export interface RuleSet {
   compactInstructions: string;
 }
 
-interface Rule extends RuleMarkdown {
-  /** Takes a path relative to the folder that the rule belongs to. Missing if the rule has no `paths`. */
-  matches?(path: string): boolean;
+interface Content extends RuleMarkdown {
+  globs: string[];
+  /** Its front matter says so, or cannot be read: a rule is better sent too often than lost. */
+  always: boolean;
+  matchers: Map<RuleSource, ReturnType<typeof globMatcher>>;
+}
+
+interface Rule {
+  file: ProjectFile;
+  content: Content;
+  /** The folder that its patterns start from. */
+  folder: string;
+  personal: boolean;
+  applies: "always" | "on request" | "excluded" | Matcher;
+}
+
+/** A file of a rule set. `sameAs` names the file whose text it repeats. */
+interface Gathered {
+  file: ProjectFile;
+  content: Content;
+  sameAs?: string;
 }
 
 export class Rules {
   /** What `always` last gave, which a nested file need not import again. */
   private inEveryWindow?: string[];
+  /** By label, so that a copy of a rule that is already in the window is not sent. */
+  private readonly texts = new Map<string, string>();
 
-  constructor(private readonly files: ProjectFiles) {}
+  constructor(
+    private readonly files: ProjectFiles,
+    private readonly settings: ClaudeSettings,
+  ) {}
 
   /** What every window holds. */
   async always(): Promise<RuleSet> {
-    const chosen: ProjectFile[] = [];
-    for (const root of this.files.workspace.roots)
-      for (const file of this.inFolder(root)) if (!(await this.parse(file)).matches) chosen.push(file);
-    const rules = await this.gather(chosen, new Set());
+    const chosen = (await this.atTop()).filter(({ applies }) => applies === "always");
+    const rules = setOf(await this.gather(chosen, new Set()));
     this.inEveryWindow = rules.names;
     return rules;
+  }
+
+  /** Those that name no files and are not always on. They are offered as skills. */
+  async onRequest(): Promise<ProjectFile[]> {
+    return (await this.atTop()).filter(({ applies }) => applies === "on request").map(({ file }) => file);
   }
 
   /** What reading the file at `path` brings in. */
   async scopedTo(path: string, loaded: ReadonlySet<string>): Promise<RuleSet | undefined> {
     const { workspace } = this.files;
     const target = resolve(workspace.root, path);
-    const root = workspace.roots.find((folder) => target.startsWith(join(folder, sep)));
+    const root = workspace.roots.find((folder) => isBelow(target, folder));
     if (!root) return undefined;
     const parts = relative(root, target).split(sep);
-    const chosen: ProjectFile[] = [];
-    for (let depth = 0; depth < parts.length && parts[depth - 1] !== "node_modules"; depth++)
-      for (const file of this.inFolder(join(root, ...parts.slice(0, depth)))) {
-        if (loaded.has(file.label)) continue;
-        const { matches } = await this.parse(file);
-        if (matches ? matches(parts.slice(depth).join("/")) : depth > 0) chosen.push(file);
-      }
+    const nested: string[] = [];
+    for (let depth = 1; depth < parts.length && parts[depth - 1] !== "node_modules"; depth++)
+      nested.push(join(root, ...parts.slice(0, depth)));
+    const chosen = (await this.found([...this.files.parents(root), root, ...nested], root)).filter(
+      ({ file, folder, applies }) =>
+        !loaded.has(file.label) &&
+        (typeof applies === "function"
+          ? applies(slashed(relative(folder, target)))
+          : applies === "always" && nested.includes(folder)),
+    );
     if (chosen.length === 0) return undefined;
     const everywhere = this.inEveryWindow ?? (await this.always()).names;
-    const rules = await this.gather(chosen, new Set([...everywhere, ...loaded]));
+    const rules = setOf(await this.gather(chosen, new Set([...everywhere, ...loaded])));
     return rules.text ? rules : undefined;
   }
 
-  private inFolder(folder: string): ProjectFile[] {
-    return this.files
-      .find(folder, FOLDER_RULES)
-      .flatMap((path) => (isMarkdown(path) ? path : this.files.walk(path).filter(isMarkdown)))
-      .flatMap((path) => this.files.read(path) ?? []);
+  async report(): Promise<SetupItem[]> {
+    const rules = await this.atTop();
+    const item = (file: ProjectFile, rest: Pick<SetupItem, "state" | "detail" | "tokens">): SetupItem => ({
+      kind: "rule",
+      name: file.label,
+      source: sourceOf(file),
+      ...rest,
+    });
+    const always = await this.gather(
+      rules.filter(({ applies }) => applies === "always"),
+      new Set(),
+    );
+    return [
+      ...always.map((one) =>
+        one.sameAs
+          ? item(one.file, { state: "off", detail: t("The same text as {0}, which is sent once.", one.sameAs) })
+          : item(one.file, { state: "active", tokens: estimateTokens(setOf([one]).text) }),
+      ),
+      ...rules.flatMap(({ file, content, applies }) => {
+        if (applies === "excluded") return item(file, { state: "off", detail: t("Left out by claudeMdExcludes.") });
+        if (typeof applies !== "function") return [];
+        return item(file, { state: "ready", detail: t("Loads with {0}", content.globs.join(", ")) });
+      }),
+    ];
+  }
+
+  private atTop(): Promise<Rule[]> {
+    return this.found(this.files.topFolders(), this.files.workspace.root);
+  }
+
+  /** The personal rules, whose patterns start from `root`, and then those of each of `folders`. */
+  private async found(folders: string[], root: string): Promise<Rule[]> {
+    const { files } = this;
+    const places = [
+      ...(files.personal ? [{ at: files.personal.claude, folder: root, personal: true }] : []),
+      ...folders.map((folder) => ({ at: folder, folder, personal: false })),
+    ];
+    const rules: Rule[] = [];
+    let excluded: Matcher | undefined;
+    for (const { at, folder, personal } of places)
+      for (const source of personal ? PERSONAL_RULES : FOLDER_RULES)
+        for (const path of files.collect(at, source.path, source.holds, personal)) {
+          const file = files.read(path, { personal });
+          if (!file) continue;
+          excluded ??= await this.exclusions();
+          const content = await this.parse(file);
+          const applies = [path, file.path].some(excluded) ? "excluded" : await scopeOf(content, source);
+          rules.push({ file, content, folder, personal, applies });
+        }
+    return rules;
+  }
+
+  /** The patterns are meant for absolute paths, but people write relative ones too. */
+  private async exclusions(): Promise<Matcher> {
+    const patterns = (await this.settings.list(["claudeMdExcludes"])).map(({ value }) => value);
+    const matches = await globMatcher(patterns);
+    if (typeof matches !== "function") return () => matches === "everything";
+    return (path) => matches(slashed(path).replace(/^\//, "")) || matches(this.files.label(path));
   }
 
   /** Each file with its imports, and each text once: CLAUDE.md is often a link to AGENTS.md, or a copy. */
-  private async gather(chosen: ProjectFile[], loaded: ReadonlySet<string>): Promise<RuleSet> {
-    const names = new Set<string>();
-    const byText = new Map<string, { label: string; rule: Rule }>();
-    const add = async (file: ProjectFile, hops: number): Promise<void> => {
-      if (names.has(file.label) || loaded.has(file.label)) return;
-      names.add(file.label);
-      const rule = await this.parse(file);
-      if (rule.text && !byText.has(rule.text)) byText.set(rule.text, { label: file.label, rule });
-      for (const { path, line } of rule.imports) {
-        const complain = (problem: string) => this.files.complain(file)(line, problem);
-        const target = resolve(dirname(file.path), path.replace(/^~(?=\/)/, homedir));
-        if (!existsSync(target)) {
-          if (MEANT_AS_FILE.test(path)) complain(t("The import @{0} names no file.", path));
+  private async gather(chosen: Rule[], loaded: ReadonlySet<string>): Promise<Gathered[]> {
+    const gathered = new Map<string, Gathered>();
+    const sent = new Map([...loaded].map((label) => [this.texts.get(label), label]));
+    const add = async (file: ProjectFile, rule: Rule, hops: number): Promise<void> => {
+      if (gathered.has(file.label) || loaded.has(file.label)) return;
+      const content = await this.parse(file);
+      const words = this.texts.get(file.label);
+      gathered.set(file.label, { file, content, sameAs: words ? sent.get(words) : undefined });
+      if (!sent.has(words)) sent.set(words, file.label);
+      for (const { path, line } of content.imports) {
+        const refused = (problem: string) => this.files.complain(file)(line, problem);
+        const written = path.replace(/^~(?=\/)/, () => this.files.personal?.home ?? homedir());
+        // Cursor's rules name files from the project's folder.
+        const starts = /\.mdc$/i.test(file.path) ? [dirname(file.path), rule.folder] : [dirname(file.path)];
+        const target = starts.map((start) => resolve(start, written)).find((one) => existsSync(one));
+        if (!target) {
+          if (MEANT_AS_FILE.test(path)) refused(t("The import @{0} names no file.", path));
         } else if (hops === MAX_IMPORT_HOPS) {
-          complain(t("The import @{0} is nested more than {1} deep, so it was left out.", path, MAX_IMPORT_HOPS));
+          refused(t("The import @{0} is nested more than {1} deep, so it was left out.", path, MAX_IMPORT_HOPS));
         } else {
-          const imported = this.files.read(target, { refused: complain });
-          if (imported) await add(imported, hops + 1);
+          const imported = this.files.read(target, { personal: rule.personal, importedBy: refused });
+          if (imported) await add(imported, rule, hops + 1);
         }
       }
     };
-    for (const file of chosen) await add(file, 0);
-    const found = [...byText.values()];
-    return {
-      text: found.map(({ label, rule }) => `<rules file=${JSON.stringify(label)}>\n${rule.text}\n</rules>`).join("\n"),
-      names: [...names],
-      compactInstructions: found.flatMap(({ rule }) => rule.compactInstructions || []).join("\n\n"),
-    };
+    for (const rule of chosen) await add(rule.file, rule, 0);
+    return [...gathered.values()];
   }
 
-  /** A rule whose scope cannot be read applies everywhere, so that it is not lost. */
-  private readonly parse = oncePerFile(async (file): Promise<Rule> => {
-    if (!isMarkdown(file.path)) return { text: file.text.trim(), imports: [], compactInstructions: "" };
-    const complain = this.files.complain(file);
-    const { fields, body, lineOf } = await splitFrontMatter(file.text, complain);
-    const markdown = await parseRuleMarkdown(body);
-    const paths = [fields?.get("paths") ?? []].flat();
-    if (!paths.every((pattern) => typeof pattern === "string")) {
-      complain(lineOf("paths"), t("paths must be a list of glob patterns."));
-      return markdown;
-    }
-    const globs = paths.flatMap(globsOf);
-    if (globs.length === 0) return markdown;
-    const { default: picomatch } = await import("picomatch");
-    const wanted = globs.filter((glob) => !glob.startsWith("!"));
-    const ignore = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
-    return { ...markdown, matches: picomatch(wanted.length > 0 ? wanted : "**", { dot: true, nocase: true, ignore }) };
+  private readonly parse = oncePerFile(async (file): Promise<Content> => {
+    const content = await this.contentOf(file);
+    this.texts.set(file.label, content.text.replace(/\s+/g, " "));
+    return { ...content, matchers: new Map() };
   });
+
+  private async contentOf(file: ProjectFile): Promise<Omit<Content, "matchers">> {
+    if (!/\.(mdc?|clinerules)$/i.test(file.path))
+      return { text: file.text.trim(), imports: [], compactInstructions: "", globs: [], always: false };
+    const complain = this.files.complain(file);
+    const { fields, body, lineOf, flag } = await splitFrontMatter(file.text, complain);
+    const markdown = await parseRuleMarkdown(body);
+    const globs: string[] = [];
+    let always = !fields || flag("alwaysApply") === true;
+    for (const field of GLOB_FIELDS) {
+      const patterns = [fields?.get(field.toLowerCase()) ?? []].flat();
+      if (patterns.every((pattern) => typeof pattern === "string")) globs.push(...patterns);
+      else {
+        complain(lineOf(field), t("{0} must be a list of glob patterns.", field));
+        always = true;
+      }
+    }
+    return { ...markdown, globs, always };
+  }
 }
 
-const isMarkdown = (path: string): boolean => /\.md$/i.test(path);
+async function scopeOf({ always, globs, matchers }: Content, source: RuleSource): Promise<Rule["applies"]> {
+  if (always) return "always";
+  if (!matchers.has(source)) matchers.set(source, globMatcher(globs, source.anyDepth));
+  const matcher = await matchers.get(source);
+  if (matcher === "everything") return "always";
+  return matcher ?? (source.onRequest ? "on request" : "always");
+}
 
-/** One entry may hold several patterns with commas between them. A pattern that names a folder covers what is in it. */
-function globsOf(entry: string): string[] {
-  return (entry.match(/(?:\{[^{}]*\}|[^,])+/g) ?? [])
-    .map((glob) => glob.trim().replace(/^\.?\/|\/$/g, ""))
-    .filter((glob) => glob !== "" && glob !== "!")
-    .flatMap((glob) => (glob.endsWith("*") ? glob : [glob, `${glob}/**`]));
+function setOf(gathered: Gathered[]): RuleSet {
+  const sent = gathered.filter(({ content, sameAs }) => content.text && !sameAs);
+  return {
+    text: sent
+      .map(({ file, content }) => `<rules file=${JSON.stringify(file.label)}>\n${content.text}\n</rules>`)
+      .join("\n"),
+    names: gathered.map(({ file }) => file.label),
+    compactInstructions: sent.flatMap(({ content }) => content.compactInstructions || []).join("\n\n"),
+  };
 }
