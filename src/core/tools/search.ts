@@ -41,7 +41,8 @@ export const searchTool = defineTool({
       throw new PlainError(`The pattern must have at most ${MAX_PATTERN_CHARACTERS} characters, and no NUL.`);
     const scope = await scopeOf(workspace, path, glob);
     const around = Math.max(0, Math.min(MAX_CONTEXT_LINES, Math.floor(context)));
-    const options = [...FORMAT, ...nameFilter(glob), `--context=${around}`, `--regexp=${pattern}`];
+    const encoding = workspace.editor?.encoding?.label(scope.path) ?? "auto";
+    const options = [...FORMAT, `--encoding=${encoding}`, ...nameFilter(glob), `--context=${around}`, `--regexp=${pattern}`];
     return {
       access: { kind: "read", path: scope.path },
       async run() {
@@ -58,7 +59,7 @@ export const searchTool = defineTool({
   },
 });
 
-const NOT_UTF8 = " [not UTF-8, so only its ASCII text can be searched]";
+const NOT_UTF8 = " [not UTF-8: only its ASCII text can be searched]";
 const CUT = { size: "too many matches", time: `it took ${RIPGREP_SECONDS} s` };
 
 function report(found: [string, string][], cut: Cut | undefined, tokens: number): ToolOutput {

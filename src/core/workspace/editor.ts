@@ -5,6 +5,8 @@ export interface Encoding {
   /** Rejects with a PlainError if the bytes are binary. */
   decode(bytes: Uint8Array, path: string): Promise<string>;
   encode(text: string, path: string): Promise<Uint8Array>;
+  /** The usual encoding of a folder's files, by its label on the web, unless it is UTF-8 or has none. */
+  label(folder: string): string | undefined;
 }
 
 /** What an editor adds to the files on disk. Paths are absolute, with symlinks resolved. */

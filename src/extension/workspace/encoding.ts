@@ -1,7 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { type Editor, PlainError, type Workspace } from "../../core";
 import { documentOf, uriOf } from "./open-documents";
+
+const LABELS: Record<string, string> = { shiftjis: "sjis", cp950: "big5", big5hkscs: "big5", macroman: "mac" };
 
 /** VS Code's own conversions: in the encoding that an open file has, else by `files.encoding`. */
 export function fileEncoding(workspace: () => Workspace): Editor["encoding"] {
@@ -17,10 +20,23 @@ export function fileEncoding(workspace: () => Workspace): Editor["encoding"] {
     },
 
     async encode(text, path) {
-      const encoding = documentOf(path)?.encoding;
-      return encoding
-        ? vscode.workspace.encode(text, { encoding })
+      // A byte order mark or a guess can overrule the setting, and only a document tells which encoding won.
+      const document =
+        documentOf(path) ??
+        (isUtf8(workspace().readBytes(path) ?? Buffer.alloc(0)) ? undefined : await vscode.workspace.openTextDocument(uriOf(path)));
+      return document
+        ? vscode.workspace.encode(text, { encoding: document.encoding })
         : vscode.workspace.encode(text, { uri: uriOf(path) });
+    },
+
+    label(folder) {
+      const name = vscode.workspace.getConfiguration("files", uriOf(folder)).get("encoding", "utf8");
+      try {
+        const { encoding } = new TextDecoder(LABELS[name] ?? name.replace(/^(windows|euc|koi8|utf)/, "$1-"));
+        return encoding === "utf-8" ? undefined : encoding;
+      } catch {
+        return undefined;
+      }
     },
   };
 }

@@ -1,3 +1,4 @@
+import { readFileSync, statSync } from "node:fs";
 import * as vscode from "vscode";
 import { type Editor, PlainError, realPath } from "../../core";
 import { uriOf } from "./open-documents";
@@ -5,6 +6,8 @@ import { uriOf } from "./open-documents";
 type LanguageServers = NonNullable<Editor["languageServers"]>;
 type Place = Parameters<LanguageServers["definitions"]>[0];
 type CodeSymbol = Awaited<ReturnType<LanguageServers["symbolsIn"]>>[number];
+
+const RELOAD_MS = 3000;
 
 export const languageServers: LanguageServers = {
   async definitions(place) {
@@ -45,8 +48,28 @@ export const languageServers: LanguageServers = {
   },
 };
 
-const ask = async <Result>(provider: string, ...args: unknown[]): Promise<Result | undefined> =>
-  vscode.commands.executeCommand<Result | undefined>(`vscode.execute${provider}`, ...args);
+async function ask<Result>(provider: string, ...args: unknown[]): Promise<Result | undefined> {
+  await Promise.all(vscode.workspace.textDocuments.map(reloaded));
+  return vscode.commands.executeCommand<Result | undefined>(`vscode.execute${provider}`, ...args);
+}
+
+/** A server sees the editor's copy of a file, which takes a moment to follow a change on disk. */
+async function reloaded(document: vscode.TextDocument): Promise<void> {
+  const { uri, encoding, version } = document;
+  if (uri.scheme !== "file" || document.isDirty) return;
+  const stats = statSync(uri.fsPath, { throwIfNoEntry: false });
+  if (!stats || Date.now() - stats.mtimeMs > RELOAD_MS) return;
+  const onDisk = await vscode.workspace.decode(readFileSync(uri.fsPath), { encoding });
+  if (document.version !== version || onDisk === document.getText()) return;
+  await new Promise<void>((resolve) => {
+    const done = () => {
+      listener.dispose();
+      resolve();
+    };
+    setTimeout(done, RELOAD_MS);
+    const listener = vscode.workspace.onDidChangeTextDocument((change) => change.document === document && done());
+  });
+}
 
 const askAt = async <Result>(provider: string, { path, line, character }: Place, ...rest: unknown[]) =>
   ask<Result>(provider, await opened(path), new vscode.Position(line, character), ...rest);

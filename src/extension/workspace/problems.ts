@@ -37,9 +37,9 @@ export function watchProblems(workspace: Workspace, path: string): () => Promise
   const known = new Map<string, number>();
   for (const key of errors().map(identity)) known.set(key, (known.get(key) ?? 0) + 1);
   return async () => {
-    // Language servers check the files that are open, so there is nothing to wait for with any other.
+    // Language servers check the files that have a tab, so there is nothing to wait for with any other.
     const document = documentOf(path);
-    if (document && !UNCHECKED_LANGUAGES.includes(document.languageId)) await checked(document.uri);
+    if (document && hasTab(document) && !UNCHECKED_LANGUAGES.includes(document.languageId)) await checked(document.uri);
     return errors()
       .filter((problem) => {
         const left = known.get(identity(problem)) ?? 0;
@@ -49,6 +49,11 @@ export function watchProblems(workspace: Workspace, path: string): () => Promise
       .map(describeProblem);
   };
 }
+
+const hasTab = ({ uri }: vscode.TextDocument): boolean =>
+  vscode.window.tabGroups.all.some(({ tabs }) =>
+    tabs.some(({ input }) => input instanceof vscode.TabInputText && input.uri.toString() === uri.toString()),
+  );
 
 function checked(uri: vscode.Uri): Promise<void> {
   return new Promise((resolve) => {
