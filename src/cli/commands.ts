@@ -1,9 +1,10 @@
 import { t } from "@vscode/l10n";
-import type { Chat, Host, SlashCommand } from "../core";
+import type { Chat, Host, TerminalCommand } from "../core";
 import {
   archiveNotes,
   archiveOf,
   CATEGORIES,
+  memoryCommand,
   messageOf,
   NotesFile,
   PlainError,
@@ -92,21 +93,14 @@ const COMMANDS = {
       .join("\n");
   },
 
+  memory: ({ chat }, argument) => memoryCommand(chat.memory, argument),
+
   async help({ chat }) {
     return table(
-      (await commandList(chat)).map(({ name, hint = "", description }) => [`/${name} ${hint}`, description]),
+      (await chat.slashCommands()).map(({ name, hint = "", description }) => [`/${name} ${hint}`, description]),
     );
   },
 } satisfies Record<string, (target: Target, argument: string) => Promise<string>>;
-
-export async function commandList(chat: Chat): Promise<SlashCommand[]> {
-  return [
-    ...(await chat.slashCommands()),
-    { name: "mode", hint: "[plan|ask|edits|auto]", description: t("Show or change the permission mode") },
-    { name: "continue", description: t("Go on after a pause or a failure") },
-    { name: "exit", description: t("Leave; the chat is kept") },
-  ];
-}
 
 async function offerArchive(host: Host, accepted: boolean): Promise<string> {
   const file = new NotesFile(host.workspace, host.settings().notesPath);
@@ -117,16 +111,9 @@ async function offerArchive(host: Host, accepted: boolean): Promise<string> {
   return t("Notes moved to {0}", archiveOf(file).label);
 }
 
-/** Those that `Chat.send` does not know. */
-export const isOwnCommand = (name: string): name is "mode" | "help" | "continue" =>
-  ["mode", "help", "continue"].includes(name);
-
-export async function runCommand(
-  target: Target,
-  name: keyof typeof COMMANDS | "continue",
-  argument: string,
-): Promise<TurnEnd> {
+export async function runCommand(target: Target, name: TerminalCommand, argument: string): Promise<TurnEnd> {
   if (name === "continue") return target.chat.resume();
-  target.output.info(await COMMANDS[name](target, argument.trim()));
+  // The interactive mode leaves before it gets here, and the others end with their input.
+  if (name !== "exit") target.output.info(await COMMANDS[name](target, argument.trim()));
   return { kind: "done" };
 }

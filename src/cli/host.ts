@@ -17,6 +17,7 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
   const apiKey = process.env.ANTHROPIC_API_KEY?.trim() || undefined;
   return {
     home: file.home,
+    terminal: true,
     workspace: new Workspace({
       roots: [currentFolder()],
       ripgrep: async () => (await import("@vscode/ripgrep")).rgPath,

@@ -2,7 +2,6 @@
 import { t } from "@vscode/l10n";
 import type { Prompt, TurnEnd } from "../core";
 import { messageOf, parseCommand, TaskQueue } from "../core";
-import { commandList } from "./commands";
 import { completion } from "./completion";
 import { count, dollars } from "./format";
 import { readJsonLines } from "./input";
@@ -54,7 +53,7 @@ export function runOnePrompt(session: Session, prompt: Prompt, terminal?: Termin
 export function runInteractive(session: Session, terminal: Terminal): Promise<TurnEnd> {
   const { title, model, mode, resumeOffer } = session.chat.status();
   terminal.note(t("{0} · {1} · mode {2} · /help lists the commands", title || "Carryover", model, mode), "dim");
-  terminal.completeWith(completion(session.host.workspace, () => commandList(session.chat)));
+  terminal.completeWith(completion(session.host.workspace, () => session.chat.slashCommands()));
   const reply = session.chat.rows().rows.findLast((row) => row.kind === "assistant" && row.text);
   if (reply?.kind === "assistant") {
     terminal.note(t("Last reply:"), "dim");

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { Host, Prompt, TurnEnd } from "../core";
 import { Chat, messageOf, parseCommand, storedFolder, withJournal } from "../core";
-import { isOwnCommand, runCommand } from "./commands";
+import { runCommand } from "./commands";
 import type { Output } from "./output";
 
 /** The chat in use, which /clear and /handoff replace. */
@@ -64,8 +64,7 @@ export class Session {
   }
 
   async #run(prompt: Prompt): Promise<TurnEnd> {
-    const { name = "", argument = "" } = parseCommand(prompt.text) ?? {};
-    if (isOwnCommand(name)) return runCommand(this, name, argument);
+    const { name } = parseCommand(prompt.text) ?? {};
     const handoff = name ? "" : this.#handoff;
     const sent = await this.chat.send({ ...prompt, text: handoff ? `${handoff}\n\n${prompt.text}` : prompt.text });
     if (handoff) this.#handoff = "";

@@ -36,7 +36,11 @@ export class TextOutput implements Output {
       if (row.kind === "tool" && row.state !== "running") this.#tool(row, "    ");
     } else if (event.type === "status") {
       const { retry } = event.status;
-      if (retry && retry !== this.#status?.retry) this.screen.note(retry, "yellow");
+      if (retry && retry !== this.#status?.retry)
+        this.screen.note(
+          t("{0} Trying again in {1} s.", retry.reason, Math.max(0, Math.ceil((retry.at - Date.now()) / 1000))),
+          "yellow",
+        );
       this.#status = event.status;
     }
     if (this.#status && event.type !== "append") this.screen.progress(progressOf(this.#status, this.#running));

@@ -1,20 +1,20 @@
 // The core as the extension and the command line see it. They import nothing else of it.
 
 export type { Host } from "./agent/host";
-export { TaskQueue } from "./base/async";
+export type { TurnEnd } from "./agent/report-failure";
 export { deferred, TaskQueue } from "./base/async";
 export { PlainError } from "./base/errors";
 export { isRecord } from "./base/json";
 export { redactKeys } from "./base/secrets";
 export { checkSettings, DEFAULT_SETTINGS, type Settings } from "./base/settings";
-export { checkSettings, DEFAULT_SETTINGS, DEFAULT_SETTINGS, type Settings, type Settings } from "./base/settings";
 export { estimateTokens } from "./base/tokens";
 export { parseWindowSize } from "./base/window-size";
 export { priceAttachment } from "./chat/attachments";
 export { Chat } from "./chat/chat";
 export { exportChat } from "./chat/export-chat";
-export { parseCommand } from "./chat/slash-commands";
-export type { RestoreResult, RewindOptions, TurnEnd } from "./chat/view";
+export { memoryCommand } from "./chat/memory-command";
+export { type EditorCommand, parseCommand, type TerminalCommand } from "./chat/slash-commands";
+export type { RestoreResult, RewindOptions } from "./chat/view";
 export { deleteChat, renameChat } from "./journal/change-chat";
 export { chatFolder, defaultHome } from "./journal/folders";
 export { JOURNAL_FILE } from "./journal/journal";

@@ -147,8 +147,9 @@ test.each([
   ["steps", { maxSteps: 3 }, talk(5, 10), /after 3 steps/],
   ["spend", { maxSpend: 0.05 }, talk(6), /maxSpend/],
   ["spinning", {}, Array(6).fill(read("missing.ts")), /same call failed 5 times \(read_file missing\.ts\)/],
+  ["repeats", {}, Array(25).fill(call("list_files")), /same result 20 times \(list_files/],
   ["cut replies", {}, Array(5).fill(stopped("max_tokens", say("Half"))), /cut off/],
-])("the valve for %s pauses with a reason, and the turn can go on", async (_, settings, steps, reason) => {
+])("the limit on %s pauses with a reason, and the turn can go on", async (_, settings, steps, reason) => {
   const chat = await startChat({ settings });
   expect(await chat.turn("Go.", ...steps)).toMatchObject({ kind: "paused", message: expect.stringMatching(reason) });
   expect(chat.rows("notice")[0]?.actions).toContain("continue");
@@ -232,7 +233,7 @@ test("a message typed during a run steers the next step, and can be taken back b
   await chat.api.waitFor(() => true);
   await chat.start("Use tabs.");
   await chat.start("Never mind.");
-  expect(chat.chat.unqueue(chat.chat.status().queue[1]?.id ?? 0)).toBe("Never mind.");
+  expect(chat.chat.unqueue(chat.chat.status().queue[1]?.id ?? 0)).toEqual({ text: "Never mind." });
   held.release(call("list_files"));
   await ended;
   await chat.reload();
@@ -265,14 +266,14 @@ test("an overloaded model gives way to the fallback chain, but a summary never t
   );
 });
 
-test("the agent is reminded of its notes after long work and before a reduction, and hears of the user's edits", async () => {
+test("the agent is reminded of its notes after long work and before a compaction, and hears of the user's edits", async () => {
   const chat = await startChat({ api: { contextTokens: 40_000 } });
   await chat.turn("Go.", ...talk(61, 10), ...talk(24, 900));
   const reminders = chat
     .requests("step")
     .map(({ lastText }) => lastText)
     .filter((text) => text.includes("not in the notes"));
-  expect(reminders.map((text) => text.includes("reduced soon"))).toEqual([false, true]);
+  expect(reminders.map((text) => text.includes("compacted soon"))).toEqual([false, true]);
   await chat.settled();
   await chat.host.workspace.change(chat.path("NOTES.md"), undefined, "## Decisions\n- Port 4000\n");
   expect((await chat.nextRequest()).lastText).toContain("Port 4000");

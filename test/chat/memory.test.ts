@@ -20,8 +20,9 @@ test("an edited summary is what the model gets from then on, also after a reload
   await chat.reload();
   expect(chat.card).toMatchObject({
     edited: true,
-    carried: [{ id: "D1", text: "Use Postgres." }, { id: "P1" }, { id: "D3", text: "No ORM." }],
+    carried: [{ id: "D1", text: "Use Postgres." }, { id: "P1" }],
   });
+  expect(chat.chat.memory.items().at(-1)).toEqual({ id: "D3", text: "No ORM.", byUser: true });
   const { text } = await chat.nextRequest();
   expect(text).toMatch(/corrected by the user[\s\S]*Right goal\./);
   expect(text).not.toMatch(/Wrong goal|Redis|Retry twice/);
@@ -105,7 +106,7 @@ test("a preview calls no model, and comes close to the real size and cost", asyn
   await chat.turn("Go.", ...talk(16));
   const preview = await chat.chat.memory.preview();
   expect(chat.requests("summary")).toEqual([]);
-  expect(preview?.stays.map(({ label }) => label)).toContain("Your messages");
+  expect(preview?.stays.map(({ label }) => label)).toContain("Your messages and the replies");
   chat.api.summaries.push(summary({ current: prose("state", 700) }));
   await chat.turn("/compact");
   expect((preview?.tokensAfter ?? 0) / chat.card.tokensAfter).toBeCloseTo(1, 0.5);
@@ -151,8 +152,8 @@ test("a pin made while a finished summary waits for its step is in the next requ
 });
 
 test.each([
-  ["from", /The early part[\s\S]*Handover[\s\S]*Second\./, "The late part"],
-  ["upTo", /Handover[\s\S]*First\.[\s\S]*Second\.[\s\S]*The late part/, "The early part"],
+  ["from", /The early part[\s\S]*Summary as of[\s\S]*Second\./, "The late part"],
+  ["upTo", /Summary as of[\s\S]*First\.[\s\S]*Second\.[\s\S]*The late part/, "The early part"],
 ] as const)("summarising %s a prompt leaves the other side as it is", async (side, kept, gone) => {
   const chat = await startChat({ files: { "AGENTS.md": "Use pnpm." } });
   await chat.turn("First.", say(prose("early", 2000)));
@@ -197,7 +198,7 @@ test("what the model sees is the exact next request", async () => {
 test("a hand-off is the model's draft with the carried items, and adds nothing to the chat", async () => {
   const chat = await startChat();
   await workAndCompact(chat, FIRST);
-  chat.api.steps.push(say("Finish the order service."));
+  chat.api.steps.push(say("<prompt>Finish the order service.</prompt>"));
   expect(await chat.chat.memory.handoff("the tests")).toMatch(/^Finish the order service\.[\s\S]*D1: Use Redis\./);
   expect((await chat.nextRequest()).text).not.toContain("Finish the order service.");
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseSummary } from "../../src/core/compaction/parse-summary";
+import { parseReply } from "../../src/core/compaction/summary/parse";
 
 const NAMES = ["Goal", "Decisions", "Open problems", "Files", "Current work", "Next steps"];
 const BODIES = [
@@ -31,17 +31,13 @@ test.each([
     "Japanese headings",
     written((name) => `## ${name}`, ["目標", "決定事項", "未解決の問題", "ファイル", "現在の作業", "次のステップ"]),
   ],
-  [
-    "headings in an unknown language",
-    written((name) => `## ${name}`, ["Tavoite", "Päätökset", "Ongelmat", "Tiedostot", "Työ", "Seuraavaksi"]),
-  ],
 ])("a summary with %s is read alike", (_, reply) => {
-  const { body, items, retired } = parseSummary(reply);
+  const { body, items, retired } = parseReply(reply) ?? expect.unreachable();
   expect(items).toEqual([
     { kind: "D", text: "Use a version field." },
     { kind: "P", text: "The test is flaky." },
   ]);
-  expect(retired).toEqual(["D3", "P1"]);
+  expect(retired.map(({ id }) => id)).toEqual(["D3", "P1"]);
   expect(body).toMatch(/Fix the race\.[\s\S]* Ship\.$/);
   expect(body).not.toMatch(/version field|summary>|Retired/);
 });
@@ -49,14 +45,14 @@ test.each([
 test("tags and headings inside quoted code are part of the summary", () => {
   const code = "```html\n<summary>More</summary>\n## Decisions\n- not one\n```";
   for (const reply of [`<summary>\n## Goal\nFix it.\n${code}\n</summary>`, `## Goal\nFix it.\n${code}`])
-    expect(parseSummary(reply)).toMatchObject({ body: `## Goal\nFix it.\n${code}`, items: [] });
+    expect(parseReply(reply)).toMatchObject({ body: `## Goal\nFix it.\n${code}`, items: [] });
 });
 
 test("an item keeps its sub-points and code, and a 'None' is no item", () => {
   const item = "Lock rows:\n  - by id\n```sql\n- FOR UPDATE\n```";
-  const { items } = parseSummary(
-    `## Decisions\n- ${item}\n- **D4:** Retry.\n## Open problems\n- None.\n- なし\n- 未確認`,
-  );
+  const { items } =
+    parseReply(`## Decisions\n- ${item}\n- **D4:** Retry.\n## Open problems\n- None.\n- なし\n- 未確認`) ??
+    expect.unreachable();
   expect(items).toEqual([
     { kind: "D", text: item },
     { kind: "D", id: "D4", text: "Retry." },

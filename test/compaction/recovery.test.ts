@@ -55,7 +55,7 @@ test.each([{ contextTokens: 20_000 }, { contextTokens: 1_000_000, enforcedLimit:
   },
 );
 
-test("with a summariser that keeps failing, the history is folded without it, and the card says so", async () => {
+test("with a summariser that keeps failing, the history is compacted without it, and the card says so", async () => {
   const chat = await startChat();
   await workAndCompact(
     chat,
@@ -119,7 +119,7 @@ test("a rate limit on tokens is waited out, with no compaction", async () => {
   expect([...chat.rows("card"), ...chat.rows("clearing")]).toEqual([]);
 });
 
-test("a 400 in unknown words keeps a reduction that helps", async () => {
+test("a 400 in unknown words keeps a compaction that helps", async () => {
   const chat = await startChat({ files: bulkFiles(5) });
   chat.api.options.reply = ({ tokens }) => (tokens > 8000 ? httpError(400, "that is rather a lot for me") : undefined);
   expect(await chat.turn("Go.", ...readAll(5))).toEqual({ kind: "done" });
@@ -127,14 +127,14 @@ test("a 400 in unknown words keeps a reduction that helps", async () => {
   expect(chat.api.refusals()).toEqual([]);
 });
 
-test("a 400 that no reduction helps is shown, and the chat is left as it was", async () => {
+test("a 400 that no compaction helps is shown, and the chat is left as it was", async () => {
   const chat = await startChat({ files: bulkFiles(3) });
   await chat.turn("Go.", ...readAll(3));
   chat.api.options.reply = () => httpError(400, "the moon is in the wrong phase");
   expect(await chat.turn("More.")).toMatchObject({ kind: "failed", message: expect.stringContaining("wrong phase") });
   const sizes = chat.api.requests.slice(4).map(({ tokens }) => tokens);
   expect(new Set(sizes).size).toBe(3);
-  expect(sizes).toHaveLength(3);
+  expect(sizes).toEqual([sizes[0], sizes[0], expect.any(Number), expect.any(Number)]);
   chat.api.options.reply = undefined;
   expect((await chat.nextRequest()).text).toContain("The file0 part");
 });

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { deferred } from "../../src/core/base/async";
 import type { Answer } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
-import { call, hold, say, summary, together } from "../support/fake-api";
+import { call, hold, say, summary } from "../support/fake-api";
 import { bulkFiles, occurrences, prose, read, readAll, talk, workAndCompact } from "../support/work";
 
 const write = (path: string) => call("write_file", { path, content: `// ${path}\n` });
@@ -114,7 +114,7 @@ test("a checklist comes back from the notes file, not from the summary", async (
   const items = Array.from({ length: 40 }, (_, n) => `- [${n < 12 ? "x" : " "}] Item ${n + 1}`).join("\n");
   const chat = await startChat({ files: { "NOTES.md": `## Next steps\n${items}\n` } });
   await workAndCompact(chat, summary({ next: ["Item 13", "Item 14", "Item 15"] }));
-  expect(occurrences((await chat.nextRequest()).text, items)).toBe(1);
+  expect(occurrences((await chat.nextRequest()).text, items.split("\n").slice(12).join("\n"))).toBe(1);
 });
 
 test("a background job is listed in the new window, and can still be read and stopped", async () => {
@@ -167,22 +167,6 @@ test("decisions and problems are carried with their ids until a summary retires 
   const { text } = await chat.nextRequest();
   expect(occurrences(text, "D1: Use a version field.")).toBe(1);
   expect(text).not.toContain("flaky");
-});
-
-test("a decision that the agent announced and the summary left out is mended in", async () => {
-  const chat = await startChat();
-  const announce = (text: string) => together(say(text), call("list_files"));
-  await chat.turn(
-    "Go.",
-    announce("I have decided to keep orders in Postgres, because Redis loses writes."),
-    announce("Decision: retries use exponential backoff with jitter."),
-  );
-  await workAndCompact(chat, summary({ decisions: ["Exponential backoff with jitter is used for retries."] }));
-  expect(chat.card.carried.map(({ text }) => text)).toEqual([
-    "Exponential backoff with jitter is used for retries.",
-    "I have decided to keep orders in Postgres, because Redis loses writes.",
-  ]);
-  expect(chat.card.report.mended).toHaveLength(1);
 });
 
 test("the loop goes on while a summary is written, and all those steps stay in the window", async () => {

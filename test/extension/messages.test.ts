@@ -1,5 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import type { AssistantRow, ChatEvent, ChatStatus } from "../../src/core/chat/view";
+import type { AssistantRow } from "../../src/core/agent/rows";
+import type { ChatEvent, ChatStatus } from "../../src/core/chat/view";
 import { dispatch, type Handlers, readMessage } from "../../src/extension/chat/calls";
 import { EventBatch } from "../../src/extension/chat/event-batch";
 

@@ -95,7 +95,7 @@ test("the export has every message once, with the cards in place and the task as
     { type: "choice", title: "Task" },
     user("m1"),
     assistant("m2"),
-    { ...compaction("m3"), parts: [{ kind: "user", text: "m1" }] },
+    { ...compaction("m3"), parts: [{ kind: "dialogue", text: "m1" }] },
     { type: "queued", text: "m4" },
     { ...user("m4"), origin: "steer", queued: 6 },
     result("m5\n```\n</details>", { facts: { agent: "a1" }, target: "echo <b>" }),

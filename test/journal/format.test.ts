@@ -23,6 +23,7 @@ const KINDS = Object.keys({
   context: 0,
   dequeued: 0,
   limit: 0,
+  memory: 0,
   notice: 0,
   pin: 0,
   plan: 0,
@@ -50,7 +51,7 @@ test.each(chatIds(SAMPLES))("the sample %s opens, shows, exports and goes on", a
   run.chat = await Chat.open(run.host, id);
   expect(run.chat.status()).toMatchObject({ title: "Sample chat", queue: [], changedFiles: 1, pins: [{}] });
   expect(run.rows("card").map(({ state }) => state)).toContain("undone");
-  expect(run.rows("card").find(({ edited }) => edited)?.check?.next).toBe("refunds");
+  expect(run.rows("card").find(({ edited }) => edited)?.check).toContain("refunds");
   expect(run.notices().join()).not.toContain("damaged");
   expect(run.chat.agentRows("a1").rows.at(-1)).toMatchObject({ text: "There are no other limits." });
 

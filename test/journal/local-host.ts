@@ -1,8 +1,8 @@
 import { rgPath } from "@vscode/ripgrep";
 import type { Host } from "../../src/core/agent/host";
+import type { TurnEnd } from "../../src/core/agent/report-failure";
 import { DEFAULT_SETTINGS } from "../../src/core/base/settings";
 import type { Chat } from "../../src/core/chat/chat";
-import type { TurnEnd } from "../../src/core/chat/view";
 import { anthropicModels } from "../../src/core/models/anthropic";
 import { Workspace } from "../../src/core/workspace/workspace";
 import { DUMMY_KEY } from "../support/cli";

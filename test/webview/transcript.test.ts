@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import type { AssistantRow, CardRow, ChatEvent, Row, ToolRow } from "../../src/core/chat/view";
+import type { AssistantRow, ToolRow } from "../../src/core/agent/rows";
+import type { CardRow, ChatEvent, Row } from "../../src/core/chat/view";
 import type { Slotted } from "../../webview/state/transcript";
 import { fromPage, MAX_LIVE_OUTPUT, reduce, withAgent, withEarlier } from "../../webview/state/transcript";
 import { grouped } from "../../webview/transcript/groups";
@@ -18,7 +19,8 @@ const card = (state: CardRow["state"]): CardRow => ({
   summary: "",
   edited: false,
   carried: [],
-  report: { kept: [], reread: [], dropped: [], mended: [], flagged: [] },
+  report: { kept: [], reread: [], dropped: [] },
+  changes: { added: [], reworded: [], retired: [], unmatched: [] },
   covers: { from: 1, through: 8 },
 });
 const played = (rows: Row[], ...events: ChatEvent[]) => events.reduce(reduce, fromPage({ rows }));

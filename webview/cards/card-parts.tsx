@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useContext, useState } from "preact/hooks";
-import type { CardRow, CarriedItem, CompactionReport } from "../../src/core/view";
+import type { CardRow, CompactionReport, MemoryItem } from "../../src/core/view";
 import { Markdown } from "../markdown/markdown";
 import { withPaths } from "../markdown/path-text";
 import { act } from "../state/host";
@@ -13,30 +13,15 @@ import { Part } from "../ui/part";
 const SHOWN_AT_ONCE = 5;
 
 export function Check({ check }: { check: NonNullable<CardRow["check"]> }) {
-  const answers = [
-    [t("What comes next"), check.next],
-    [t("What is settled"), check.settled],
-    [t("What is still open"), check.open],
-  ] as const;
   return (
     <Part title={t("Check")} note={t("as a fresh model reads it")}>
-      <dl class="check">
-        {answers.map(([question, answer]) => (
-          <div key={question}>
-            <dt>
-              <Icon name={answer ? "pass" : "warning"} />
-              {question}
-            </dt>
-            <dd>{answer ? <Markdown text={answer} /> : t("Blank: the new window does not say.")}</dd>
-          </div>
-        ))}
-      </dl>
+      <Markdown text={check} />
     </Part>
   );
 }
 
 interface CarriedProps {
-  items: CarriedItem[];
+  items: MemoryItem[];
   changeable: boolean;
   onRetire(): void;
 }
@@ -92,7 +77,6 @@ export function Report({ slot, report }: { slot: string; report: CompactionRepor
       <List slot={slot} icon="quote" title={t("Kept word for word")} items={kept} />
       <List slot={slot} icon="files" title={t("Read again from disk")} items={reread} />
       <List slot={slot} icon="archive" title={t("Left out")} items={report.dropped.map(withPaths)} />
-      <List slot={slot} icon="wrench" title={t("Mended by the check")} items={report.mended.map(withPaths)} />
     </div>
   );
 }

@@ -36,7 +36,9 @@ export function Card({ row }: { row: Slotted<CardRow> }) {
                 triggerLabel(row.trigger),
               )}{" "}
               {state && <span class="tag">{state}</span>}{" "}
-              {(row.failure || row.report.flagged.length > 0) && <span class="tag warning">{t("needs a look")}</span>}
+              {(row.failure || row.changes.unmatched.length > 0) && (
+                <span class="tag warning">{t("needs a look")}</span>
+              )}
             </span>
           </span>
         </DisclosureButton>
@@ -65,7 +67,7 @@ function CardBody({ row, keepFocus }: BodyProps) {
           {t("No summary could be had, so the history was folded without a model: {0}", row.failure)}
         </Callout>
       )}
-      {row.report.flagged.map((text) => (
+      {row.changes.unmatched.map((text) => (
         <Callout key={text} level="warning" icon="flag">
           {text}
         </Callout>

@@ -45,7 +45,7 @@ function Progress({ status: { activity, retry, summarising } }: { status: ChatSt
   return (
     <div class="progress hint">
       <Spinner />
-      <span>{retry ?? (activity === "waiting" ? t("Waiting for the summary…") : working)}</span>
+      <span>{retry?.reason ?? (activity === "waiting" ? t("Waiting for the summary…") : working)}</span>
     </div>
   );
 }

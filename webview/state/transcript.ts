@@ -58,6 +58,7 @@ export function reduce(transcript: Transcript, event: ChatEvent): Transcript {
       const agent = transcript.agents[event.agent];
       return agent ? withAgent(transcript, event.agent, reduce(agent, event.event)) : transcript;
     }
+    case "memory":
     case "reset":
       // A snapshot follows.
       return transcript;

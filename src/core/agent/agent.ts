@@ -1,75 +1,113 @@
 import { t } from "@vscode/l10n";
+import type { Clock } from "../base/clock";
 import { PlainError } from "../base/errors";
 import type { Settings } from "../base/settings";
-import type { TurnEnd } from "../chat/view";
-import { Reducer } from "../compaction/reducer";
+import { CompactionController } from "../compaction/controller";
+import { Drafter } from "../compaction/draft";
 import { ChatState } from "../context/chat-state";
 import { Meter } from "../context/meter";
 import { interrupted } from "../context/window";
-import { FORMAT } from "../journal/entries";
 import type { Journal } from "../journal/journal";
+import type { ToolCall } from "../models/messages";
 import { AgentNotes } from "../notes/agent-notes";
+import type { Project } from "../project/project";
 import { recallTool } from "../recall/recall-tool";
+import type { AskUser } from "../tools/ask";
 import type { Tool } from "../tools/tool";
-import { specOf } from "../tools/tool-spec";
 import { workspaceTools } from "../tools/workspace-tools";
+import type { Jobs } from "../workspace/jobs";
+import { approver } from "./approve";
 import { Briefing, type StartSource } from "./briefing";
+import { blankHead, Head } from "./head";
+import type { Host } from "./host";
 import type { Live } from "./live";
-import { runLoop } from "./loop";
-import { reportFailure } from "./report-failure";
-import type { Scope, Services } from "./scope";
+import { ModelCaller } from "./model-caller";
+import { Replies } from "./replies";
+import { reportFailure, type TurnEnd } from "./report-failure";
+import { CallRunner, targetOf } from "./run-calls";
 import { systemPrompt } from "./system-prompt";
+import { Turn, type TurnParts } from "./turn";
+import { TurnLimits } from "./turn-limits";
+
+/** What a chat shares with its subagents. */
+export interface Services {
+  host: Host;
+  clock: Clock;
+  project: Project;
+  jobs: Jobs;
+  /** Missing when there is nobody to ask. */
+  ask?: AskUser;
+}
 
 export interface AgentOptions {
   services: Services;
   journal: Journal;
   /** Set for a subagent. */
-  parent?: Scope;
+  parent?: Agent;
   start?: StartSource;
   /** Tools besides those that every agent has. */
-  moreTools?(scope: () => Scope): Tool[];
+  moreTools?(agent: Agent): Tool[];
   onCreate?(): void;
 }
 
-/** One journal with its loop and its compaction: a chat's own agent, or a subagent. */
+/** One journal with its loop and its compaction: a chat's own agent, or a subagent. The parts are put together here. */
 export class Agent {
-  readonly scope: Scope;
-  readonly reducer: Reducer;
+  readonly services: Services;
+  readonly state: ChatState;
+  readonly meter: Meter;
+  readonly notes: AgentNotes;
+  readonly head: Head;
   readonly briefing: Briefing;
-  readonly tools: Tool[];
+  readonly caller: ModelCaller;
+  readonly drafter: Drafter;
+  readonly compaction: CompactionController;
+  readonly #parts: TurnParts;
+  readonly #parent: Agent | undefined;
+  readonly #tools: Tool[];
+  private limits: TurnLimits | undefined;
   #running: { abort: AbortController; ended: Promise<TurnEnd> } | undefined;
 
-  constructor({ services, journal, parent, start, moreTools, onCreate }: AgentOptions, live: Live) {
-    const { host, clock, project, jobs } = services;
+  constructor(
+    { services, journal, parent, start, moreTools, onCreate }: AgentOptions,
+    readonly live: Live,
+  ) {
+    const { host, clock, project, jobs, ask } = services;
     const { workspace } = host;
+    const state = new ChatState(journal, {
+      clock,
+      head: blankHead(workspace.root),
+      onCreate,
+      keys: () => host.keys?.() ?? [],
+    });
+    // A subagent's changes to files belong to its chat.
+    const chatState = parent?.state ?? state;
+    const settings = () => (parent ? subagentSettings(parent.meter.settings()) : withChoices(host.settings(), state));
+    const meter = new Meter(state, settings, host);
     const [last] = journal.latest("assistant", "user", "result");
-    const notes = new AgentNotes(
-      workspace,
-      () => host.settings().notesPath,
-      last?.at,
-      (text) => state.notify("warning", text),
-    );
-    this.tools = [
-      ...workspaceTools(jobs),
-      notes.tool,
-      recallTool(journal),
-      ...project.tools,
-      ...(moreTools?.(() => this.scope) ?? []),
-    ];
-    const system = systemPrompt(workspace, parent ? "subagent" : "chat");
-    const head = {
-      type: "chat" as const,
-      format: FORMAT,
+    const warn = (text: string) => state.notify("warning", text);
+    const notes = new AgentNotes(workspace, () => host.settings().notesPath, last?.at, warn);
+    [this.services, this.state, this.meter, this.notes, this.#parent] = [services, state, meter, notes, parent];
+
+    this.#tools = [...workspaceTools(jobs), notes.tool, recallTool(journal), ...(moreTools?.(this) ?? [])];
+    this.head = new Head(meter, {
       workspace: workspace.root,
-      system,
-      tools: this.tools.map(specOf),
+      tools: async () => [...this.#tools, ...project.tools],
+      system: async () => systemPrompt(workspace, parent ? "subagent" : "chat"),
+    });
+    this.briefing = new Briefing(meter, project, notes, start);
+    this.caller = new ModelCaller(meter, host, clock);
+    const sources = { workspace, project, notes, jobs, changedPaths: () => chatState.changedPaths() };
+    this.drafter = new Drafter(meter, sources, (request, options) => this.caller.send(request, options));
+    this.compaction = new CompactionController(meter, this.drafter, {
+      ...live.summaryObserver(),
+      log: (line) => host.log?.(line),
+    });
+    const approve = approver({ host, ask, notes, settings });
+    this.#parts = {
+      ...{ meter, head: this.head, briefing: this.briefing, compaction: this.compaction, caller: this.caller },
+      replies: new Replies(meter, this.caller, live),
+      calls: new CallRunner({ meter, chatState, workspace, live, approve }),
     };
-    const state = new ChatState(journal, { clock, head, onCreate, keys: () => host.keys?.() ?? [] });
-    const settings = () => (parent ? subagentSettings(parent.settings()) : withChoices(host.settings(), state));
-    const meter = new Meter(host, state, settings);
-    this.scope = { ...services, state, chatState: parent?.state ?? state, meter, notes, live, settings };
-    this.reducer = new Reducer(this.scope);
-    this.briefing = new Briefing(this.scope, start);
   }
 
   /** The end of the work under way, if there is any. */
@@ -77,50 +115,52 @@ export class Agent {
     return this.#running?.ended;
   }
 
-  /** Runs the loop, or `work` in its place, and then whatever was queued meanwhile. Never rejects. */
-  run(work: (signal: AbortSignal) => Promise<TurnEnd | undefined> = (signal) => this.loop(signal)): Promise<TurnEnd> {
+  /** Runs a turn, or `work` in its place, and then whatever was queued meanwhile. Never rejects. */
+  run(work: (signal: AbortSignal) => Promise<TurnEnd | undefined> = (signal) => this.#turn(signal)): Promise<TurnEnd> {
     if (this.#running) throw new PlainError(t("The agent is working. Stop it first, or wait until it has finished."));
     const abort = new AbortController();
     const ended = Promise.resolve().then(() => this.#work(work, abort.signal));
     this.#running = { abort, ended };
-    this.scope.live.set({ working: true });
+    this.live.set({ startedAt: this.state.now, ended: undefined });
     return ended;
-  }
-
-  async loop(signal: AbortSignal): Promise<undefined> {
-    try {
-      this.answerOpenCalls();
-      await runLoop(this, signal);
-    } finally {
-      if (this.scope.state.window.open.size === 0) this.reducer.compactor.setInStep(false);
-    }
   }
 
   stop(): void {
     this.#running?.abort.abort();
-    this.reducer.compactor.cancel();
+    this.compaction.cancel();
   }
 
   /** A crash or a full disk can leave calls without a result. They are never run again unasked. */
   answerOpenCalls(): void {
-    const { state } = this.scope;
-    for (const call of [...state.window.open.values()]) state.append(interrupted(call));
-    this.reducer.compactor.setInStep(false);
+    const target = (call: ToolCall) => targetOf(this.#tools, call, this.services.host.workspace);
+    for (const call of [...this.state.window.open.values()])
+      this.state.append({ ...interrupted(call), target: target(call) });
+  }
+
+  /** Tells the user why something failed. */
+  report(error: unknown): TurnEnd {
+    return reportFailure(error, this.state, this.live, (line) => this.services.host.log?.(line));
+  }
+
+  async #turn(signal: AbortSignal): Promise<undefined> {
+    this.answerOpenCalls();
+    this.limits = new TurnLimits(this.meter, this.#parent?.limits);
+    await new Turn(this.#parts, this.limits, signal).run();
   }
 
   async #work(work: (signal: AbortSignal) => Promise<TurnEnd | undefined>, signal: AbortSignal): Promise<TurnEnd> {
-    const { state, live } = this.scope;
+    let end: TurnEnd = { kind: "stopped" };
     try {
-      const end = await work(signal);
-      while (state.queue.size > 0 && !signal.aborted) await this.loop(signal);
-      return signal.aborted ? { kind: "stopped" } : (end ?? { kind: "done" });
+      const given = await work(signal);
+      while (this.state.queue.size > 0 && !signal.aborted) await this.#turn(signal);
+      if (!signal.aborted) end = given ?? { kind: "done" };
     } catch (error) {
-      return signal.aborted ? { kind: "stopped" } : reportFailure(this.scope, error);
-    } finally {
-      this.#running = undefined;
-      state.journal.syncSoon();
-      live.set({ working: false, waiting: false });
+      if (!signal.aborted) end = this.report(error);
     }
+    this.#running = undefined;
+    this.state.journal.syncSoon();
+    this.live.set({ startedAt: undefined, ended: end.kind });
+    return end;
   }
 }
 

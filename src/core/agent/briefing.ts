@@ -1,12 +1,15 @@
-import { missingPins, plainPinText } from "../compaction/pins";
+import { hookText } from "../compaction/compose/compose";
+import { missingPins, plainPinText } from "../compaction/compose/pins";
+import { applyCorrections } from "../compaction/memory/corrections";
 import { is } from "../context/items";
+import type { Meter } from "../context/meter";
 import { isOpening } from "../context/window";
 import type { ContextEntry, ResultEntry } from "../journal/entries";
-import { capOutput } from "../tools/cap-output";
-import type { Scope } from "./scope";
+import type { AgentNotes } from "../notes/agent-notes";
+import type { Project } from "../project/project";
 
-/** Steps without a note before a reminder: at any time, and when a reduction is near. */
-const UNNOTED_STEPS = { long: 60, beforeReduction: 10 };
+/** Steps without a note before a reminder: at any time, and when a compaction is near. */
+const UNNOTED_STEPS = { long: 60, beforeCompaction: 10 };
 
 const PLAN_MODE = "Plan mode: you can read but not edit or run commands. Investigate, then call present_plan.";
 const PLAN_MODE_OVER = "Plan mode is off.";
@@ -14,23 +17,29 @@ const NOTE_NOW = "If you have made decisions or found problems that are not in t
 
 export type StartSource = "startup" | "resume" | "clear";
 
-export const hookText = (output: string, tokens: number): string => capOutput(output, tokens, "hook output cut");
-
 /** Tells the model what it cannot learn from the conversation: rules, notes, the mode. It only ever appends. */
 export class Briefing {
   #unnoted = 0;
-  #remindedOfReduction = false;
+  #remindedOfCompaction = false;
   #notesUnknown = false;
 
   /** `start` is what the SessionStart hooks are told. They do not run for a subagent. */
   constructor(
-    private readonly scope: Scope,
+    private readonly meter: Meter,
+    private readonly project: Project,
+    private readonly notes: AgentNotes,
     private start?: StartSource,
-  ) {}
+  ) {
+    meter.state.listeners.add(({ type }) => {
+      // What the model was told of the notes may have been rewound away.
+      if (type === "rewind") this.#notesUnknown = true;
+    });
+  }
 
   /** At the start of each turn. */
   async open(signal: AbortSignal): Promise<void> {
-    const { state, project, notes, meter } = this.scope;
+    const { project, notes, meter } = this;
+    const { state } = meter;
     const begun = state.window.items.some((item) => isOpening(item) || is("assistant")(item) || is("compaction")(item));
     const hooks = this.start ? await project.sessionStart(this.start, signal) : "";
     const opening = begun ? {} : { opening: true as const };
@@ -52,13 +61,8 @@ export class Briefing {
     this.start = undefined;
   }
 
-  /** What the model was told of the notes may have been rewound away. */
-  afterRewind(): void {
-    this.#notesUnknown = true;
-  }
-
   async tellNews(): Promise<void> {
-    const { notes, meter } = this.scope;
+    const { notes, meter } = this;
     const budget = meter.budgets().notes;
     this.tell("notes", await (this.#notesUnknown ? notes.forWindow(budget) : notes.news(budget)));
     this.#notesUnknown = false;
@@ -66,46 +70,45 @@ export class Briefing {
 
   /** The mode is told in a message, as changing the system prompt or tools would cost the cache. */
   tellMode(): void {
-    const planning = this.scope.settings().permissionMode === "plan";
+    const planning = this.meter.settings().permissionMode === "plan";
     const told = this.#told("mode").at(-1) === "plan";
     if (planning !== told)
       this.tell("mode", planning ? PLAN_MODE : PLAN_MODE_OVER, { names: [planning ? "plan" : "act"] });
   }
 
-  /** A pin whose text has left the window comes back as a copy. Gives whether any did. */
-  tellPins(): boolean {
-    const missing = missingPins(this.scope.state);
-    for (const pin of missing) this.tell("pin", plainPinText(pin), { names: [String(pin.id)] });
-    return missing.length > 0;
+  /** The user's corrections to the memory, and a copy of any pin whose text has left the window. */
+  tellChanges(): void {
+    applyCorrections(this.meter);
+    for (const pin of missingPins(this.meter.state)) this.tell("pin", plainPinText(pin), { names: [String(pin.id)] });
   }
 
   async afterStep(results: ResultEntry[]): Promise<void> {
     for (const { facts } of results) {
       const path = facts?.read ?? facts?.changed;
-      const rules = path && (await this.scope.project.scopedRules(path, this.#loadedRules()));
+      const rules = path && (await this.project.scopedRules(path, this.#loadedRules()));
       if (rules) this.tell("scoped-rules", rules.text, { names: rules.names });
     }
-    this.#unnoted = results.some((result) => result.tool === this.scope.notes.tool.name) ? 0 : this.#unnoted + 1;
+    this.#unnoted = results.some((result) => result.tool === this.notes.tool.name) ? 0 : this.#unnoted + 1;
     this.#remind();
   }
 
   tell(source: ContextEntry["source"], text: string | undefined, more: Partial<ContextEntry> = {}): void {
-    if (text?.trim()) this.scope.state.append({ type: "context", source, text, ...more });
+    if (text?.trim()) this.meter.state.append({ type: "context", source, text, ...more });
   }
 
   #remind(): void {
-    const { meter } = this.scope;
+    const { meter } = this;
     const near = meter.tokens() >= (meter.limits().start ?? Infinity) * 0.9;
-    if (!near) this.#remindedOfReduction = false;
-    const beforeReduction = near && !this.#remindedOfReduction && this.#unnoted >= UNNOTED_STEPS.beforeReduction;
-    if (!beforeReduction && this.#unnoted < UNNOTED_STEPS.long) return;
-    this.tell("reminder", beforeReduction ? `The context will be reduced soon. ${NOTE_NOW}` : NOTE_NOW);
-    this.#remindedOfReduction ||= beforeReduction;
+    if (!near) this.#remindedOfCompaction = false;
+    const beforeCompaction = near && !this.#remindedOfCompaction && this.#unnoted >= UNNOTED_STEPS.beforeCompaction;
+    if (!beforeCompaction && this.#unnoted < UNNOTED_STEPS.long) return;
+    this.tell("reminder", beforeCompaction ? `The context will be compacted soon. ${NOTE_NOW}` : NOTE_NOW);
+    this.#remindedOfCompaction ||= beforeCompaction;
     this.#unnoted = 0;
   }
 
   #loadedRules(): Set<string> {
-    const carried = this.scope.state.window.compactions.flatMap(({ entry }) =>
+    const carried = this.meter.state.window.compactions.flatMap(({ entry }) =>
       entry.parts.flatMap(({ names }) => names ?? []),
     );
     return new Set([...carried, ...this.#told("rules"), ...this.#told("scoped-rules")]);
@@ -113,7 +116,7 @@ export class Briefing {
 
   /** The names that the window's messages from `source` hold. */
   #told(source: ContextEntry["source"]): string[] {
-    const told = this.scope.state.window.items.filter(is("context")).filter(({ entry }) => entry.source === source);
+    const told = this.meter.state.window.items.filter(is("context")).filter(({ entry }) => entry.source === source);
     return told.flatMap(({ entry }) => entry.names ?? []);
   }
 }

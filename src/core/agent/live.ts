@@ -1,26 +1,36 @@
-import type { ChatEvent, Row } from "../chat/view";
+import type { Observer } from "../compaction/controller";
+import type { Retry } from "./model-caller";
+import type { TurnEnd } from "./report-failure";
+import type { LiveRow } from "./rows";
 
 /** More of a running command's output than this is of no use to a view that opens late. */
 const MAX_LIVE_OUTPUT = 20_000;
 
-type Field = Extract<ChatEvent, { type: "append" }>["field"];
+type Field = "text" | "thinking" | "output";
+
+export type LiveEvent =
+  | { type: "row"; row: LiveRow }
+  | { type: "remove"; key: string }
+  | { type: "append"; key: string; field: Field; text: string };
 
 interface Activity {
-  working: boolean;
-  waiting: boolean;
-  summarising: boolean;
-  retry?: string;
+  /** Set while the agent works. */
+  startedAt?: number;
+  /** How its last work ended. */
+  ended?: TurnEnd["kind"];
+  retry?: Retry;
+  progress?: string;
 }
 
 /** What is under way and not in the journal yet. */
 export class Live {
-  readonly rows = new Map<string, Row>();
-  readonly activity: Activity = { working: false, waiting: false, summarising: false };
+  readonly rows = new Map<string, LiveRow>();
+  readonly activity: Activity = {};
   #lastKey = 0;
   #replacing: string | undefined;
 
   constructor(
-    readonly emit: (event: ChatEvent) => void,
+    readonly emit: (event: LiveEvent) => void,
     private readonly onActivity: () => void,
   ) {}
 
@@ -33,7 +43,7 @@ export class Live {
     this.onActivity();
   }
 
-  show(row: Row): void {
+  show(row: LiveRow): void {
     this.rows.set(row.key, { ...row });
     this.emit({ type: "row", row });
   }
@@ -61,8 +71,22 @@ export class Live {
     }
   }
 
-  showStored(row: Row): void {
-    const replaces = this.#replacing;
-    this.emit({ type: "row", row, ...(replaces && this.rows.delete(replaces) && { replaces }) });
+  /** The key of the live row that the entry being stored replaces, if any. */
+  takeReplaced(): string | undefined {
+    return this.#replacing && this.rows.delete(this.#replacing) ? this.#replacing : undefined;
+  }
+
+  /** Shows a summary as it is written. */
+  summaryObserver(): Omit<Observer, "log"> {
+    let key: string | undefined;
+    return {
+      summary: (begun) => {
+        if (!begun && key) this.remove(key);
+        key = begun && (key ?? this.newKey());
+        if (begun && key) this.show({ kind: "summarising", key, ...begun, text: "" });
+      },
+      text: (more) => this.append(key ?? "", "text", more),
+      statusChanged: this.onActivity,
+    };
   }
 }

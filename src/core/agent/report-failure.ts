@@ -1,9 +1,12 @@
 import { messageOf, PlainError } from "../base/errors";
-import type { TurnEnd } from "../chat/view";
+import type { ChatState } from "../context/chat-state";
 import { TurnError } from "../context/turn-error";
 import type { NoticeAction } from "../journal/entries";
 import { ModelError, type ModelErrorKind } from "../models/port";
-import type { Scope } from "./scope";
+import type { Live } from "./live";
+
+/** `paused`: a limit was reached. `message` is also the last notice in the transcript. */
+export type TurnEnd = { kind: "done" | "stopped" } | { kind: "paused" | "failed"; message: string };
 
 const ACTIONS: Partial<Record<ModelErrorKind, NoticeAction[]>> = {
   auth: ["set-key", "continue"],
@@ -21,11 +24,11 @@ function actionsFor(error: unknown): NoticeAction[] | undefined {
 }
 
 /** Tells the user why work ended, even if that cannot be stored. */
-export function reportFailure({ state, live, host }: Scope, error: unknown): TurnEnd {
+export function reportFailure(error: unknown, state: ChatState, live: Live, log: (line: string) => void): TurnEnd {
   const kind = error instanceof TurnError ? error.kind : "failed";
-  const message = state.conceal(messageOf(error));
+  const message = state.redact(messageOf(error));
   if (error instanceof Error && !(error instanceof PlainError || error instanceof ModelError))
-    host.log?.(state.conceal(error.stack ?? message));
+    log(state.redact(error.stack ?? message));
   try {
     state.notify(kind === "paused" ? "warning" : "error", message, actionsFor(error));
   } catch {

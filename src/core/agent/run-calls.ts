@@ -1,14 +1,17 @@
 import { messageOf, PlainError } from "../base/errors";
 import { excerpt } from "../base/text";
+import type { ChatState } from "../context/chat-state";
 import { recallHint } from "../context/markers";
+import type { Meter } from "../context/meter";
 import { interrupted } from "../context/window";
 import type { ResultEntry } from "../journal/entries";
 import type { ToolCall } from "../models/messages";
 import { capOutput } from "../tools/cap-output";
 import type { Tool, ToolOutput } from "../tools/tool";
-import { approve } from "./approve";
+import type { Workspace } from "../workspace/workspace";
+import type { Approve } from "./approve";
+import type { Live } from "./live";
 import { recordingChange } from "./record-change";
-import type { Scope } from "./scope";
 
 const MAX_AT_ONCE = 8;
 /** However many calls a step makes, each can say this much. */
@@ -16,94 +19,114 @@ const MIN_BUDGET = 100;
 
 type Outcome = ToolOutput & { outcome?: ResultEntry["outcome"] };
 
-/** Runs the calls of one reply, neighbouring read-only ones together, and stores a result for each. */
-export async function runCalls(
-  scope: Scope,
-  tools: Tool[],
-  calls: ToolCall[],
-  signal: AbortSignal,
-): Promise<ResultEntry[]> {
-  const toolOf = (call?: ToolCall) => tools.find((tool) => tool.name === call?.name);
-  const { result, step } = scope.meter.budgets();
-  const budget = Math.max(MIN_BUDGET, Math.min(result, Math.floor(step / calls.length)));
-  const results: ResultEntry[] = [];
-  while (results.length < calls.length) {
-    const rest = calls.slice(results.length, results.length + MAX_AT_ONCE);
-    const firstAlone = rest.findIndex((call) => !toolOf(call)?.parallel);
-    const group = firstAlone < 0 ? rest : rest.slice(0, Math.max(1, firstAlone));
-    // All are awaited, so that none is still running when a failure to store one ends the turn.
-    const settled = await Promise.allSettled(group.map((call) => runCall(scope, toolOf(call), call, budget, signal)));
-    for (const one of settled) {
-      if (one.status === "rejected") throw one.reason;
-      results.push(one.value);
-    }
-  }
-  return results;
+interface RunnerParts {
+  meter: Meter;
+  /** Where changes to files are recorded. */
+  chatState: ChatState;
+  workspace: Workspace;
+  live: Live;
+  approve: Approve;
 }
 
-async function runCall(
-  scope: Scope,
-  tool: Tool | undefined,
-  call: ToolCall,
-  budgetTokens: number,
-  signal: AbortSignal,
-) {
-  const { state, live, host } = scope;
-  const key = liveKeyOf(call.id);
+/** A call's path, command or query in one line. Empty if its input is bad. */
+export function targetOf(tools: Tool[], call: ToolCall, workspace: Workspace): string {
+  const tool = tools.find(({ name }) => name === call.name);
   const input = tool?.input.safeParse(call.input);
-  let target = "";
+  try {
+    return tool && input?.success ? excerpt(tool.target(input.data, workspace), 80) : "";
+  } catch {
+    // The call itself reports a path that cannot be resolved.
+    return "";
+  }
+}
 
-  async function attempt(): Promise<Outcome> {
-    if (signal.aborted) return { text: "Not run: the user stopped the turn.", outcome: "interrupted" };
-    if (!tool || !input) throw new PlainError(`There is no tool "${call.name}".`);
-    if (!input.success) throw new PlainError(`Bad input for ${tool.name}. ${describeIssues(input.error.issues)}`);
-    target = excerpt(tool.target(input.data, host.workspace), 80);
-    live.show({ kind: "tool", key, tool: tool.name, target, state: "running", output: "" });
-    const progress = (text: string) => live.append(key, "output", state.conceal(text));
-    const prepared = await tool.prepare(input.data, {
-      callId: call.id,
-      workspace: host.workspace,
-      signal,
-      budgetTokens,
-      progress,
-    });
-    const refusal = await approve(scope, prepared.access, signal);
-    if (refusal) return { ...refusal, outcome: "refused" };
-    return recordingChange(scope.chatState, prepared.access.kind === "edit" ? prepared.access : undefined, async () => {
-      // Should the machine die now, the journal shows that this call may have run.
-      if (!tool.parallel) await state.journal.sync();
-      signal.throwIfAborted();
-      return prepared.run();
-    });
+export class CallRunner {
+  constructor(private readonly parts: RunnerParts) {}
+
+  /** Runs the calls of one reply, neighbouring read-only ones together, and stores a result for each. */
+  async run(tools: Tool[], calls: ToolCall[], signal: AbortSignal): Promise<ResultEntry[]> {
+    const toolOf = (call?: ToolCall) => tools.find((tool) => tool.name === call?.name);
+    const { result, step } = this.parts.meter.budgets();
+    const budget = Math.max(MIN_BUDGET, Math.min(result, Math.floor(step / calls.length)));
+    const results: ResultEntry[] = [];
+    while (results.length < calls.length) {
+      const rest = calls.slice(results.length, results.length + MAX_AT_ONCE);
+      const firstAlone = rest.findIndex((call) => !toolOf(call)?.parallel);
+      const group = firstAlone < 0 ? rest : rest.slice(0, Math.max(1, firstAlone));
+      // All are awaited, so that none is still running when a failure to store one ends the turn.
+      const settled = await Promise.allSettled(group.map((call) => this.#runCall(toolOf(call), call, budget, signal)));
+      for (const one of settled) {
+        if (one.status === "rejected") throw one.reason;
+        results.push(one.value);
+      }
+    }
+    return results;
   }
 
-  const output = await attempt().catch(
-    (error): Outcome => (signal.aborted ? interrupted(call) : { text: messageOf(error), failed: true }),
-  );
-  const outcome = output.outcome ?? (!output.failed ? "done" : signal.aborted ? "interrupted" : "failed");
-  // First, because they must not be lost if the host dies before the result is stored.
-  if (output.userWords?.trim())
-    state.append({ type: "user", origin: outcome === "refused" ? "refusal" : "answer", text: output.userWords });
+  async #runCall(tool: Tool | undefined, call: ToolCall, budgetTokens: number, signal: AbortSignal) {
+    const { meter, chatState, workspace, live, approve } = this.parts;
+    const { state } = meter;
+    const key = liveKeyOf(call.id);
+    const input = tool?.input.safeParse(call.input);
+    const target = targetOf(tool ? [tool] : [], call, workspace);
 
-  const lean = output.lean ?? output.text;
-  const whole = lean === output.text && capOutput(lean, budgetTokens, "") === lean;
-  const full = whole ? undefined : state.store(output.text);
-  const text = whole ? lean : shorten(lean, budgetTokens, recallHint(state.journal.lastId + 1));
-  const facts = { ...output.facts, ...(output.changed && { changed: output.changed.path }) };
-  const keep = output.keep ? true : undefined;
-  return live.settle(key, () =>
-    state.append<ResultEntry>({
-      type: "result",
-      callId: call.id,
-      tool: call.name,
-      target,
-      text,
-      full,
-      outcome,
-      keep,
-      facts,
-    }),
-  );
+    async function attempt(): Promise<Outcome> {
+      if (signal.aborted) return { text: "Not run: the user stopped the turn.", outcome: "interrupted" };
+      if (!tool || !input) throw new PlainError(`There is no tool "${call.name}".`);
+      if (!input.success) throw new PlainError(`Bad input for ${tool.name}. ${describeIssues(input.error.issues)}`);
+      live.show({ kind: "tool", key, tool: tool.name, target, state: "running", output: "" });
+      const progress = (text: string) => live.append(key, "output", state.redact(text));
+      const prepared = await tool.prepare(input.data, {
+        callId: call.id,
+        workspace,
+        signal,
+        budgetTokens,
+        progress,
+      });
+      const refusal = await approve(prepared.access, call.id, signal);
+      if (refusal) return { ...refusal, outcome: "refused" };
+      return recordingChange(chatState, prepared.access.kind === "edit" ? prepared.access : undefined, async () => {
+        // Should the machine die now, the journal shows that this call may have run.
+        if (!tool.parallel) await state.journal.sync();
+        signal.throwIfAborted();
+        return prepared.run();
+      });
+    }
+
+    const output = await attempt().catch(
+      (error): Outcome => (signal.aborted ? interrupted(call) : { text: messageOf(error), failed: true }),
+    );
+    const outcome = output.outcome ?? (!output.failed ? "done" : signal.aborted ? "interrupted" : "failed");
+    // First, because they must not be lost if the host dies before the result is stored.
+    if (output.userWords?.trim())
+      state.append({ type: "user", origin: outcome === "refused" ? "refusal" : "answer", text: output.userWords });
+
+    const lean = output.lean ?? output.text;
+    const whole = lean === output.text && capOutput(lean, budgetTokens, "") === lean;
+    const full = whole ? undefined : state.store(output.text);
+    const text = whole ? lean : shorten(lean, budgetTokens, recallHint(state.journal.lastId + 1));
+    const facts = { ...output.facts, ...(output.changed && { changed: output.changed.path }) };
+    const media = output.media?.map(({ bytes, ...about }) => ({
+      ...about,
+      blob: state.journal.blobs.put(bytes),
+      bytes: bytes.length,
+    }));
+    const keep = output.keep ? true : undefined;
+    return live.settle(key, () =>
+      state.append<ResultEntry>({
+        type: "result",
+        callId: call.id,
+        tool: call.name,
+        target,
+        text,
+        full,
+        media,
+        outcome,
+        keep,
+        facts,
+      }),
+    );
+  }
 }
 
 export const liveKeyOf = (callId: string): string => `call-${callId}`;

@@ -1,6 +1,6 @@
 import { Agent, type AgentOptions } from "../agent/agent";
 import { Live } from "../agent/live";
-import { pinOf, pinTokens } from "../compaction/pins";
+import { pinOf, pinTokens } from "../compaction/compose/pins";
 import type { Entry } from "../journal/entries";
 import { titleOf } from "../journal/title";
 import { cardOf, pageOf, rowOf } from "./rows";
@@ -22,32 +22,36 @@ export class AgentView {
     private readonly more: () => Partial<ChatStatus> = () => ({}),
   ) {
     this.agent = new Agent(options, new Live(emit, () => this.statusChanged()));
-    this.agent.scope.state.listeners.add((entry) => this.#show(entry));
+    this.agent.state.listeners.add((entry) => this.#show(entry));
     this.#cardsInForce = this.#inForce();
   }
 
   rows(before?: number): RowPage {
-    const { state, live } = this.agent.scope;
+    const { state, live } = this.agent;
     const page = pageOf(state, before);
     if (before === undefined) page.rows.push(...[...live.rows.values()].map((row) => ({ ...row })));
     return page;
   }
 
   status(): ChatStatus {
-    const { state, meter, live, jobs, settings } = this.agent.scope;
-    const { working, waiting, summarising, retry } = live.activity;
-    const { model, effort, permissionMode: mode } = settings();
+    const { state, meter, live, services, compaction } = this.agent;
+    const { startedAt, ended, retry, progress } = live.activity;
+    const { model, effort, permissionMode: mode } = meter.settings();
+    const working = startedAt !== undefined;
+    const { state: summary, waiting } = compaction.status;
     const { cost, input, cacheRead, warmUntil } = state.tally;
     this.#title ||= titleOf(state.journal);
     return {
-      ...{ id: this.id, title: this.#title, retry, summarising, model, effort, mode, cost },
+      ...{ id: this.id, title: this.#title, retry, progress, startedAt, model, effort, mode, cost },
       activity: waiting ? "waiting" : working ? "working" : "idle",
+      summarising: summary !== "idle",
+      unfinished: working || !state.unfinished ? undefined : !ended || ended === "done" ? "interrupted" : ended,
       usage: meter.usage(),
       cacheHitRate: input > 0 ? cacheRead / input : 0,
       cacheWarmUntil: warmUntil,
       pins: [...state.window.pins].map((id) => ({ id, tokens: meter.scaled(this.#pinSize(id)) })),
       queue: [...state.queue.values()].map(({ id, text }) => ({ id, text })),
-      jobs: jobs.running(),
+      jobs: services.jobs.running(),
       changedFiles: state.changedPaths().length,
       ...this.more(),
     };
@@ -66,27 +70,29 @@ export class AgentView {
   }
 
   #pinSize(id: number): number {
-    const pin = !this.#pinSizes.has(id) && pinOf(this.agent.scope.state.journal.get(id));
+    const pin = !this.#pinSizes.has(id) && pinOf(this.agent.state.journal.get(id));
     if (pin) this.#pinSizes.set(id, pinTokens(pin));
     return this.#pinSizes.get(id) ?? 0;
   }
 
   #inForce(): number[] {
-    return this.agent.scope.state.window.compactions.map(({ entry }) => entry.id);
+    return this.agent.state.window.compactions.map(({ entry }) => entry.id);
   }
 
   #show(entry: Entry): void {
-    const { state, live } = this.agent.scope;
+    const { state, live } = this.agent;
     const row = rowOf(entry, state);
-    if (row) live.showStored(row);
+    const replaces = row && live.takeReplaced();
+    if (row) this.emit({ type: "row", row, ...(replaces && { replaces }) });
     if (entry.type === "choice") this.#title = undefined;
     if (entry.type === "rewind") this.emit({ type: "reset" });
     if (["compaction", "revision", "check", "undo", "rewind"].includes(entry.type)) this.#updateCards(entry);
+    if (["compaction", "memory", "pin", "undo", "rewind"].includes(entry.type)) this.emit({ type: "memory" });
     this.statusChanged();
   }
 
   #updateCards(cause: Entry): void {
-    const { state } = this.agent.scope;
+    const { state } = this.agent;
     const affected = new Set([...this.#cardsInForce, ...this.#inForce()]);
     this.#cardsInForce = this.#inForce();
     for (const id of affected) {

@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import { t } from "@vscode/l10n";
-import type { Scope } from "../agent/scope";
 import { PlainError } from "../base/errors";
 import { sum } from "../base/text";
 import { estimateTokens, imageTokens } from "../base/tokens";
+import type { ChatState } from "../context/chat-state";
+import type { Meter } from "../context/meter";
+import type { Blobs } from "../journal/blobs";
 import type { Attachment, UserEntry } from "../journal/entries";
 import { capOutput } from "../tools/cap-output";
 import { toolPath } from "../tools/tool-path";
@@ -59,9 +61,9 @@ export async function priceAttachment(
   return { label, tokens: estimateTokens(text) };
 }
 
-async function stored({ state, host }: Scope, attachment: PromptAttachment): Promise<Attachment> {
+async function stored(state: ChatState, workspace: Workspace, attachment: PromptAttachment): Promise<Attachment> {
   if (attachment.kind === "text") return attachment;
-  if (attachment.kind === "path") return { kind: "text", ...(await readPath(attachment.path, host.workspace)) };
+  if (attachment.kind === "path") return { kind: "text", ...(await readPath(attachment.path, workspace)) };
   const [checked, bytes] = [checkedImage(attachment), Buffer.from(attachment.base64, "base64")];
   state.create();
   return {
@@ -75,7 +77,8 @@ async function stored({ state, host }: Scope, attachment: PromptAttachment): Pro
 
 /** A prompt as it is stored. What would not fit the window is cut for the model, and kept whole for `recall`. */
 export async function storedPrompt(
-  scope: Scope,
+  meter: Meter,
+  workspace: Workspace,
   prompt: Prompt,
 ): Promise<Pick<UserEntry, "text" | "sent" | "attachments">> {
   const { text } = prompt;
@@ -83,8 +86,10 @@ export async function storedPrompt(
     throw new PlainError(
       t("A message may have {0} MB. Put the text in a file, and name the file.", MAX_PROMPT_MEGABYTES),
     );
-  const whole = await Promise.all((prompt.attachments ?? []).map((attachment) => stored(scope, attachment)));
-  const budget = scope.meter.budgets().prompt;
+  const whole = await Promise.all(
+    (prompt.attachments ?? []).map((attachment) => stored(meter.state, workspace, attachment)),
+  );
+  const budget = meter.budgets().prompt;
   const sent = capOutput(text, budget, POINTER);
   let left =
     Math.max(budget - estimateTokens(sent), budget / 4) - sum(whole, (one) => (one.kind === "image" ? one.tokens : 0));
@@ -94,10 +99,10 @@ export async function storedPrompt(
   for (const [at, one] of texts.entries()) {
     const part = capOutput(one.text, left / (texts.length - at), POINTER);
     left -= estimateTokens(part);
-    if (part !== one.text) cut.set(one, { ...one, text: part, full: scope.state.store(one.text) });
+    if (part !== one.text) cut.set(one, { ...one, text: part, full: meter.state.store(one.text) });
   }
   if (sent !== text || cut.size > 0)
-    scope.state.notify(
+    meter.state.notify(
       "info",
       t("Your message is too long for the context. The model gets its start and end, and can look up the rest."),
     );
@@ -106,4 +111,19 @@ export async function storedPrompt(
     ...(sent !== text && { sent }),
     ...(whole.length > 0 && { attachments: whole.map((one) => cut.get(one) ?? one) }),
   };
+}
+
+/** Stored messages as one prompt that can be edited and sent again. */
+export function draftOf(messages: Pick<UserEntry, "text" | "attachments">[], blobs: Blobs): Prompt {
+  const attachments = messages.flatMap(({ attachments = [] }) =>
+    attachments.map((one): PromptAttachment => {
+      if (one.kind === "text")
+        return { kind: "text", label: one.label, text: one.full ? blobs.text(one.full) : one.text };
+      // Its size serves only to count its tokens again.
+      const side = Math.round(Math.sqrt(one.tokens)) * 28;
+      const base64 = blobs.bytes(one.blob).toString("base64");
+      return { kind: "image", label: one.label, mediaType: one.mediaType, base64, width: side, height: side };
+    }),
+  );
+  return { text: messages.map(({ text }) => text).join("\n\n"), ...(attachments.length > 0 && { attachments }) };
 }

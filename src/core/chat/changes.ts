@@ -4,6 +4,7 @@ import { type FileChange, recordingChange } from "../agent/record-change";
 import { PlainError } from "../base/errors";
 import { blobRefOf } from "../journal/blobs";
 import type { EntryOf } from "../journal/entries";
+import { draftOf } from "./attachments";
 import type { ChangedFile, RestoreResult, RewindOptions } from "./view";
 
 /** Going back: in the files that the agent edited, in the conversation, or both. */
@@ -15,14 +16,15 @@ export class Changes {
   ) {}
 
   prompts(): { id: number; text: string; at: number }[] {
-    const said = this.agent.scope.state.standing("user");
+    const said = this.agent.state.standing("user");
     return said
       .filter(({ origin }) => origin === "prompt" || origin === "steer")
       .map(({ id, text, at }) => ({ id, text, at }));
   }
 
   files(): ChangedFile[] {
-    const { state, host } = this.agent.scope;
+    const { state } = this.agent;
+    const { host } = this.agent.services;
     return state.changedPaths().map((path) => ({
       path,
       label: host.workspace.label(path),
@@ -32,14 +34,14 @@ export class Changes {
 
   /** The file as the chat found it. */
   original(path: string): string | undefined {
-    const { files, journal } = this.agent.scope.state;
+    const { files, journal } = this.agent.state;
     const before = files.get(path)?.before;
     return before && journal.blobs.text(before);
   }
 
   async revert(path: string, overwrite = false): Promise<RestoreResult> {
     this.writable();
-    const changes = this.agent.scope.state.journal.all("change").filter((change) => change.path === path);
+    const changes = this.agent.state.journal.all("change").filter((change) => change.path === path);
     return this.#tellRestored(await this.#restore(changes, overwrite));
   }
 
@@ -47,10 +49,10 @@ export class Changes {
   async rewind(id: number, { conversation, code, overwrite = false }: RewindOptions): Promise<RestoreResult> {
     this.writable();
     const { agent } = this;
-    const { state } = agent.scope;
+    const { state } = agent;
     const prompt = this.prompts().find((one) => one.id === id);
     if (!prompt) throw new PlainError(t("That message is no longer part of the chat."));
-    agent.reducer.compactor.cancel("quietly");
+    agent.compaction.close();
     while (agent.running) {
       agent.stop();
       await agent.running;
@@ -61,17 +63,21 @@ export class Changes {
     );
     if ("conflicts" in result || !conversation) return this.#tellRestored(result);
     if (agent.running) throw new PlainError(t("The agent is working. Stop it first, or wait until it has finished."));
-    agent.reducer.compactor.cancel("quietly");
+    const said = state.journal.get(id) as EntryOf<"user">;
+    const queued = [...state.queue.values()];
+    const unapproves = state.standing("plan").some((plan) => plan.id > id && plan.approved);
     state.append({ type: "rewind", to: id });
-    agent.reducer.forgetFailures();
-    agent.briefing.afterRewind();
+    // Messages that wait would be sent ahead of the corrected prompt, so they go back with it.
+    for (const { id: target } of queued) state.append({ type: "dequeued", target });
+    if (unapproves) state.append({ type: "choice", mode: "plan" });
     await state.journal.sync();
-    return { ...result, prompt: prompt.text };
+    return { ...result, prompt: draftOf([said, ...queued], state.journal.blobs) };
   }
 
   /** Puts each file back as it was before the first of `changes` to it. */
   async #restore(changes: EntryOf<"change">[], overwrite: boolean): Promise<RestoreResult> {
-    const { state, host } = this.agent.scope;
+    const { state } = this.agent;
+    const { host } = this.agent.services;
     const { workspace } = host;
     const steps: (FileChange & { edited: boolean })[] = [];
     for (const path of new Set(changes.map((change) => change.path))) {

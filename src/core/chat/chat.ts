@@ -3,7 +3,8 @@ import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
 import type { StartSource } from "../agent/briefing";
 import type { Host } from "../agent/host";
-import { reportFailure } from "../agent/report-failure";
+import type { TurnEnd } from "../agent/report-failure";
+import { TaskQueue } from "../base/async";
 import { REAL_CLOCK } from "../base/clock";
 import { messageOf, PlainError } from "../base/errors";
 import type { ChoiceEntry } from "../journal/entries";
@@ -15,17 +16,18 @@ import { askUserTool } from "../tools/ask-user";
 import { Jobs } from "../workspace/jobs";
 import { AgentView } from "./agent-view";
 import { Asks } from "./asks";
+import { draftOf } from "./attachments";
 import { Changes } from "./changes";
 import { resumeOfferOf } from "./forecast";
 import { Memory } from "./memory";
-import { mendAfterCrash, type OpenJournal, openJournal, reportDamage, takeLock } from "./open-journal";
+import { type OpenJournal, openJournal, recoverFromCrash, reportDamage, takeLock } from "./open-journal";
 import { presentPlanTool } from "./present-plan";
-import { autocompactCommand, builtInCommands, FRONT_END_COMMANDS, mcpCommand, parseCommand } from "./slash-commands";
+import { builtInCommands, parseCommand, type TerminalCommand } from "./slash-commands";
 import { Subagents } from "./subagents";
 import { submitPrompt } from "./submit-prompt";
-import type { ChatEvent, ChatStatus, Prompt, RowPage, SlashCommand, TurnEnd } from "./view";
+import type { ChatEvent, ChatStatus, Prompt, RowPage, SlashCommand } from "./view";
 
-export type Sent = { ended: Promise<TurnEnd> } | { command: (typeof FRONT_END_COMMANDS)[number]; argument: string };
+export type Sent = { ended: Promise<TurnEnd> } | { command: TerminalCommand; argument: string };
 
 /** One chat: all that a front end needs. Its methods throw a `PlainError` for what the user should be told. */
 export class Chat {
@@ -33,11 +35,14 @@ export class Chat {
   readonly changes: Changes;
   readonly #view: AgentView;
   readonly #agent: Agent;
-  readonly #subagents = new Subagents(() => this.#agent.scope);
   readonly #listeners = new Set<(event: ChatEvent) => void>();
+  readonly #emit = (event: ChatEvent) => {
+    for (const listener of this.#listeners) listener(event);
+  };
+  readonly #subagents = new Subagents(() => this.#agent, this.#emit);
   readonly #closing = new AbortController();
   /** Prompts are stored in the order that they were sent, however long their attachments take. */
-  #intake: Promise<unknown> = Promise.resolve();
+  readonly #intake = new TaskQueue();
   #resumeOffer: ChatStatus["resumeOffer"];
 
   static create(host: Host, source: "startup" | "clear" = "startup"): Chat {
@@ -45,15 +50,16 @@ export class Chat {
     return new Chat(host, id, { journal: new Journal(chatFolder(host.home, id), "create") }, source);
   }
 
-  static async open(host: Host, id: string): Promise<Chat> {
-    const chat = new Chat(host, id, openJournal(host.home, id), "resume");
+  /** With `readOnly`, which says why, no lock is taken. */
+  static async open(host: Host, id: string, { readOnly }: { readOnly?: string } = {}): Promise<Chat> {
+    const chat = new Chat(host, id, openJournal(host.home, id, readOnly), "resume");
     if (chat.opened.readOnly) return chat;
     try {
-      mendAfterCrash(chat.#agent);
+      recoverFromCrash(chat.#agent);
     } catch (error) {
       chat.opened.readOnly = messageOf(error);
     }
-    chat.#resumeOffer = resumeOfferOf(chat.#agent.scope);
+    chat.#resumeOffer = resumeOfferOf(chat.#agent.meter);
     return chat;
   }
 
@@ -66,7 +72,7 @@ export class Chat {
     const { journal } = opened;
     const changed = () => this.#view.statusChanged();
     const asks = new Asks(host, changed);
-    const warn = (text: string) => !opened.readOnly && this.#agent.scope.state.notify("warning", text);
+    const warn = (text: string) => !opened.readOnly && this.#agent.state.notify("warning", text);
     const project = new Project(host, { id, transcriptPath: join(journal.folder, JOURNAL_FILE) }, warn);
     this.#view = new AgentView(
       id,
@@ -74,14 +80,12 @@ export class Chat {
         services: { host, clock: host.clock ?? REAL_CLOCK, project, jobs: new Jobs(changed), ask: asks.ask },
         journal,
         start,
-        moreTools: (scope) => [askUserTool(asks.ask), presentPlanTool(scope), this.#subagents.tool],
+        moreTools: (agent) => [askUserTool(asks.ask), presentPlanTool(agent), this.#subagents.tool],
         onCreate: () => {
           opened.release ??= takeLock(journal.folder);
         },
       },
-      (event) => {
-        for (const listener of this.#listeners) listener(event);
-      },
+      this.#emit,
       () => ({
         readOnly: opened.readOnly,
         resumeOffer: this.#resumeOffer,
@@ -89,7 +93,7 @@ export class Chat {
       }),
     );
     this.#agent = this.#view.agent;
-    this.#agent.scope.state.listeners.add(({ type }) => {
+    this.#agent.state.listeners.add(({ type }) => {
       if (type === "user" || type === "compaction" || type === "rewind") this.#resumeOffer = undefined;
     });
     this.memory = new Memory(this.#agent, () => this.#writable(), this.#closing.signal);
@@ -107,9 +111,10 @@ export class Chat {
 
   /** Call when the settings or the connection have changed. */
   async refresh(): Promise<void> {
-    const { meter, settings } = this.#agent.scope;
-    await meter.describe(settings().model);
-    this.#agent.reducer.forgetFailures();
+    const { meter, state, head, compaction } = this.#agent;
+    // A chat that has not begun shows what its first request will start with.
+    await Promise.all([meter.describe(), state.journal.lastId === 0 && head.check()]);
+    compaction.forgetFailures();
     this.#view.statusChanged();
     this.#view.flush();
   }
@@ -126,7 +131,7 @@ export class Chat {
   /** The whole of an entry, with the parts of long output that were never sent. */
   textOf(id: number, agent?: string): string {
     const read = (view: AgentView) => {
-      const { journal } = view.agent.scope.state;
+      const { journal } = view.agent.state;
       const entry = journal.get(id);
       return entry ? entryText(entry, journal.blobs.text) : "";
     };
@@ -134,22 +139,21 @@ export class Chat {
   }
 
   async slashCommands(): Promise<SlashCommand[]> {
-    const builtIn = builtInCommands();
-    const skills = await this.#agent.scope.project.skills();
-    return [...builtIn, ...skills.filter((skill) => !builtIn.some(({ name }) => name === skill.name.toLowerCase()))];
+    const { host, project } = this.#agent.services;
+    const builtIn = builtInCommands(host.terminal);
+    const skills = (await project.skills()).filter(({ name }) => !builtIn.has(name.toLowerCase()));
+    return [...[...builtIn].map(([name, { describe }]) => ({ name, ...describe() })), ...skills];
   }
 
   /** Resolves once the prompt is stored, or queued if the agent is working. */
   send(prompt: Prompt): Promise<Sent> {
-    const sent = this.#intake.then(() => this.#take(prompt));
-    this.#intake = sent.catch(() => {});
-    return sent;
+    return this.#intake.run(() => this.#take(prompt));
   }
 
   /** Goes on after a pause or a failure, without a new prompt. */
   async resume(): Promise<TurnEnd> {
     this.#writable();
-    const { state } = this.#agent.scope;
+    const { state } = this.#agent;
     if (state.window.items.length === 0 && state.queue.size === 0)
       throw new PlainError(t("There is nothing to continue."));
     return this.#flushed(this.#agent.running ?? this.#agent.run());
@@ -159,41 +163,43 @@ export class Chat {
     this.#agent.stop();
   }
 
-  /** Takes a queued message back, and gives its text. */
-  unqueue(id: number): string {
+  /** Takes a queued message back, and gives it with its attachments. */
+  unqueue(id: number): Prompt {
     this.#writable();
-    const { state } = this.#agent.scope;
+    const { state } = this.#agent;
     const queued = state.queue.get(id);
     if (!queued) throw new PlainError(t("That message has already been sent."));
     state.append({ type: "dequeued", target: id });
-    return queued.text;
+    return draftOf([queued], state.journal.blobs);
   }
 
   /** For this chat alone. Without a choice, it follows the settings. */
   async choose(choice: Omit<ChoiceEntry, "type">): Promise<void> {
     this.#writable();
-    this.#agent.scope.state.append({ type: "choice", ...choice });
+    if (choice.model) await this.#checkModelId(choice.model);
+    this.#agent.state.append({ type: "choice", ...choice });
     if (choice.model) await this.refresh();
     this.#view.flush();
   }
 
   stopJob(id: number): Promise<void> {
-    return this.#agent.scope.jobs.stop(id);
+    return this.#agent.services.jobs.stop(id);
   }
 
   dismissResumeOffer(): void {
     this.#resumeOffer = undefined;
-    this.#agent.reducer.resumeInFull = true;
+    this.#agent.compaction.resumeInFull = true;
     this.#view.statusChanged();
   }
 
   async close(): Promise<void> {
     if (this.#closing.signal.aborted) return;
-    const { jobs, project, state } = this.#agent.scope;
+    const { state } = this.#agent;
+    const { jobs, project } = this.#agent.services;
     this.#closing.abort();
-    this.#agent.reducer.compactor.cancel("quietly");
+    this.#agent.compaction.close();
     this.#agent.stop();
-    await this.#intake;
+    await this.#intake.drained();
     await this.#agent.running;
     await Promise.allSettled([jobs.stopAll(), project.close(), state.journal.sync()]);
     this.#view.flush();
@@ -204,25 +210,30 @@ export class Chat {
 
   async #take(prompt: Prompt): Promise<Sent> {
     const agent = this.#agent;
-    const { scope } = agent;
-    const { name, argument = "" } = parseCommand(prompt.text) ?? {};
-    const command = FRONT_END_COMMANDS.find((known) => known === name);
-    if (command) return { command, argument };
+    const { name = "", argument = "" } = parseCommand(prompt.text) ?? {};
+    const command = builtInCommands(agent.services.host.terminal).get(name);
+    if (command && !command.run) return { command: name as TerminalCommand, argument };
     this.#writable();
     const ended = (work: Promise<TurnEnd>) => ({ ended: this.#flushed(work) });
-    const aside = (work: Promise<void>) =>
-      ended(
+    const work = command?.run?.({ agent, memory: this.memory, closing: this.#closing.signal }, argument);
+    if (work)
+      return ended(
         work.then(
-          (): TurnEnd => ({ kind: "done" }),
-          (error) => reportFailure(scope, error),
+          (end) => end ?? { kind: "done" },
+          (error) => agent.report(error),
         ),
       );
-    if (name === "compact") return ended(this.memory.compact({ focus: argument }));
-    if (name === "autocompact") return aside(autocompactCommand(agent, argument));
-    if (name === "mcp") return aside(mcpCommand(agent, argument, this.#closing.signal));
-    reportDamage(scope.state);
+    reportDamage(agent.state);
     const turn = await submitPrompt(agent, prompt, () => this.#writable());
     return ended(turn.ended);
+  }
+
+  /** A server may take models that it does not list, so only what cannot be an id is looked up. */
+  async #checkModelId(id: string): Promise<void> {
+    if (/^[\w.:/@+[\]~-]+$/.test(id)) return;
+    const listed = await this.#agent.services.host.models.list().catch(() => []);
+    if (!listed.some((model) => model.id === id))
+      throw new PlainError(t('"{0}" is not a model id. Send /model alone to see the models.', id));
   }
 
   /** The status that goes with the end of a turn arrives before it. */

@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
-import type { Scope } from "../agent/scope";
 import { exactTokens } from "../base/text";
 import { planClearing } from "../compaction/clearing";
 import { inputOf } from "../context/calibration";
 import { largestOccupants } from "../context/largest";
+import type { Meter } from "../context/meter";
 import { voidedBy } from "../journal/voided";
 import type { ContextReport } from "./view";
 
@@ -12,14 +12,13 @@ const CHART_POINTS = 300;
 /** A category above this share of the window is worth a word. */
 const NOTABLE_SHARE = 0.15;
 
-export function contextReport(scope: Scope): ContextReport {
-  const { pins } = scope.state.window;
-  const largest = largestOccupants(scope, LARGEST).map((occupant) => ({ ...occupant, pinned: pins.has(occupant.id) }));
-  return { largest, advice: adviceFor(scope), history: historyOf(scope) };
+export function contextReport(meter: Meter): ContextReport {
+  const { pins } = meter.state.window;
+  const largest = largestOccupants(meter, LARGEST).map((occupant) => ({ ...occupant, pinned: pins.has(occupant.id) }));
+  return { largest, advice: adviceFor(meter), history: historyOf(meter) };
 }
 
-function adviceFor(scope: Scope): ContextReport["advice"] {
-  const { meter } = scope;
+function adviceFor(meter: Meter): ContextReport["advice"] {
   const { tokens, window, limit, start, categories } = meter.usage();
   const advice: ContextReport["advice"] = [];
   if (tokens > limit) {
@@ -36,7 +35,7 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
     advice.push({ level: "warning", text, action: "compact" });
   }
   if (start === undefined) advice.push({ level: "info", text: t("Automatic compaction is off."), action: "settings" });
-  const frees = meter.scaled(planClearing(scope, "manual")?.frees ?? 0);
+  const frees = meter.scaled(planClearing(meter, "manual")?.frees ?? 0);
   if (frees > window * NOTABLE_SHARE)
     advice.push({
       level: "info",
@@ -69,8 +68,8 @@ function adviceFor(scope: Scope): ContextReport["advice"] {
 }
 
 /** Only the replies that the chart shows are read. */
-function historyOf({ state, meter }: Scope): ContextReport["history"] {
-  const { journal } = state;
+function historyOf(meter: Meter): ContextReport["history"] {
+  const { journal } = meter.state;
   const voided = voidedBy(journal);
   const lines = journal.lines.filter(
     ({ id, type }) => ["assistant", "clearing", "compaction"].includes(type) && !voided(id),
@@ -80,11 +79,11 @@ function historyOf({ state, meter }: Scope): ContextReport["history"] {
   let step = 0;
   for (const line of lines) {
     if (line.type === "assistant" && step++ % stride !== 0) continue;
-    journal.use(line, (entry) => {
-      if (entry.type === "assistant" && inputOf(entry.bill) > 0) points.push({ step, tokens: inputOf(entry.bill) });
-      else if (entry.type === "clearing" || entry.type === "compaction")
-        points.push({ step, tokens: entry.tokensBefore }, { step, tokens: entry.tokensAfter, mark: entry.type });
-    });
+    const entry = journal.read(line);
+    if (!entry) continue;
+    if (entry.type === "assistant" && inputOf(entry.bill) > 0) points.push({ step, tokens: inputOf(entry.bill) });
+    else if (entry.type === "clearing" || entry.type === "compaction")
+      points.push({ step, tokens: entry.tokensBefore }, { step, tokens: entry.tokensAfter, mark: entry.type });
   }
   return points.length > 0 ? [...points, { step, tokens: meter.tokens() }] : [];
 }

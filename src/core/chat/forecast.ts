@@ -1,42 +1,37 @@
 // What a compaction, or going without one, is expected to cost and to leave. No model is called.
+
 import { t } from "@vscode/l10n";
-import type { Scope } from "../agent/scope";
 import { sum } from "../base/text";
-import { draftCompaction } from "../compaction/draft";
+import type { Drafter } from "../compaction/draft";
 import type { Plan } from "../compaction/plan";
 import { type Item, is, partTokens, tokensOf } from "../context/items";
-import { partLabel } from "../context/largest";
+import { kindOf } from "../context/kinds";
+import type { Meter } from "../context/meter";
 import { costOf } from "../models/model-table";
 import type { ChatStatus, CompactionPreview } from "./view";
 
-const USUAL_SUMMARY = { share: 0.1, most: 2500 };
+const USUAL_SUMMARY = { share: 0.1, max: 2500 };
 const RESUME_OFFER = { idleMs: 3_600_000, tokens: 100_000 };
 
 function price(
-  { settings }: Scope,
+  { settings }: Meter,
   tokens: { input?: number; cacheRead?: number; cacheWrite?: number; output?: number },
   model = settings().model,
 ) {
   return costOf({ model, input: 0, cacheRead: 0, cacheWrite: 0, output: 0, ...tokens }, settings().cacheLifetime);
 }
 
-function summaryCost(scope: Scope, output: number): number {
-  const { meter, state, clock, settings } = scope;
+function summaryCost(meter: Meter, output: number): number {
+  const { state, settings } = meter;
   const { summaryModel, model } = settings();
-  const cached = state.tally.warmUntil > clock.now() && (summaryModel || model) === model;
-  return price(scope, { [cached ? "cacheRead" : "input"]: meter.tokens(), output }, summaryModel || model);
+  const cached = state.tally.warmUntil > state.now && (summaryModel || model) === model;
+  return price(meter, { [cached ? "cacheRead" : "input"]: meter.tokens(), output }, summaryModel || model);
 }
 
-export async function previewOf(scope: Scope, plan: Plan): Promise<CompactionPreview> {
-  const { meter, state } = scope;
-  const draft = await draftCompaction(
-    scope,
-    plan,
-    { trigger: "manual" },
-    { failure: "", preview: true },
-    new AbortController().signal,
-  );
-  const summary = Math.min(meter.budgets().summary, USUAL_SUMMARY.most, tokensOf(plan.covered) * USUAL_SUMMARY.share);
+export async function previewOf(meter: Meter, drafter: Drafter, plan: Plan): Promise<CompactionPreview> {
+  const { state } = meter;
+  const draft = await drafter.fallback(plan, "manual", "");
+  const summary = Math.min(meter.budgets().summary, USUAL_SUMMARY.max, tokensOf(plan.covered) * USUAL_SUMMARY.share);
   const after = state.windowWith({
     ...draft,
     parts: draft.parts.filter(({ kind }) => kind !== "summary"),
@@ -51,10 +46,10 @@ export async function previewOf(scope: Scope, plan: Plan): Promise<CompactionPre
   return {
     tokensBefore: meter.tokens(),
     tokensAfter: meter.tokens(after) + meter.scaled(summary),
-    cost: summaryCost(scope, meter.scaled(summary)),
+    cost: summaryCost(meter, meter.scaled(summary)),
     stays: lines([
-      [t("System prompt and tools"), meter.fixed.system + meter.fixed.tools],
-      ...kept.map((part): [string, number] => [partLabel(part.kind), partTokens(part)]),
+      [t("System prompt and tools"), meter.fixedTokens],
+      ...kept.map((part): [string, number] => [kindOf(part.kind).label, partTokens(part)]),
       [t("A new summary"), summary],
       [t("Messages left as they are"), tokensOf(after.items.filter(({ entry }) => entry.id <= state.journal.lastId))],
     ]),
@@ -67,22 +62,22 @@ export async function previewOf(scope: Scope, plan: Plan): Promise<CompactionPre
 }
 
 /** For a large chat that was left for so long that its cache is gone. */
-export function resumeOfferOf(scope: Scope): ChatStatus["resumeOffer"] {
-  const { state, meter, clock, settings } = scope;
+export function resumeOfferOf(meter: Meter): ChatStatus["resumeOffer"] {
+  const { state, settings } = meter;
   const [last] = state.journal.latest("user", "assistant", "result");
   const tokens = meter.tokens();
   if (
     !last ||
-    clock.now() - last.at <= RESUME_OFFER.idleMs ||
+    state.now - last.at <= RESUME_OFFER.idleMs ||
     tokens <= RESUME_OFFER.tokens ||
     settings().compaction === "off"
   )
     return undefined;
   const { carried, tail } = meter.budgets();
-  const after = meter.scaled(meter.fixed.system + meter.fixed.tools + carried / 2 + tail);
+  const after = meter.scaled(meter.fixedTokens + carried / 2 + tail);
   return {
     tokens,
-    fullCost: price(scope, { cacheWrite: tokens }),
-    summaryCost: summaryCost(scope, USUAL_SUMMARY.most) + price(scope, { cacheWrite: after }),
+    fullCost: price(meter, { cacheWrite: tokens }),
+    summaryCost: summaryCost(meter, USUAL_SUMMARY.max) + price(meter, { cacheWrite: after }),
   };
 }

@@ -1,6 +1,8 @@
 // How figures and names are shown, alike in the chat and the status bar.
+
 import { t } from "@vscode/l10n";
 import type { PermissionMode } from "../base/settings";
+import type { MemoryKind } from "../compaction/memory/items";
 import type { Category, Limits } from "../context/usage";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -22,6 +24,9 @@ export const categoryLabel = (category: Category): string =>
     messages: t("Messages"),
     output: t("Tool output"),
   })[category];
+
+export const memoryKindLabel = (kind: MemoryKind): string =>
+  ({ I: t("Instructions"), D: t("Decisions"), P: t("Open problems") })[kind];
 
 export const modeLabel = (mode: PermissionMode): string =>
   ({ plan: t("Plan"), ask: t("Ask"), edits: t("Edits"), auto: t("Auto") })[mode];

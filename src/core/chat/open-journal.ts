@@ -21,18 +21,19 @@ export function takeLock(folder: string): () => void {
   return lock.release;
 }
 
-/** For writing if that can be had, and otherwise for reading. */
-export function openJournal(home: string, id: string): OpenJournal {
+/** For writing if that can be had and no `readOnly` reason is given, and otherwise for reading. */
+export function openJournal(home: string, id: string, readOnly?: string): OpenJournal {
   const folder = storedFolder(home, id);
   let opened: OpenJournal;
   let release: (() => void) | undefined;
   try {
+    if (readOnly) throw new PlainError(readOnly);
     release = takeLock(folder);
     opened = { journal: new Journal(folder, "write"), release };
   } catch (error) {
     release?.();
-    const readOnly = messageOf(codeOf(error) ? notSaved(folder, error) : error);
-    opened = { journal: new Journal(folder, "read"), readOnly };
+    const why = messageOf(codeOf(error) ? notSaved(folder, error) : error);
+    opened = { journal: new Journal(folder, "read"), readOnly: why };
   }
   try {
     refuseNewerFormat(opened.journal);
@@ -45,8 +46,8 @@ export function openJournal(home: string, id: string): OpenJournal {
 }
 
 /** Closes what a crash left open, and says what it cost. */
-export function mendAfterCrash(agent: Agent): void {
-  const { state } = agent.scope;
+export function recoverFromCrash(agent: Agent): void {
+  const { state } = agent;
   const { journal } = state;
   // Reading the last line finds out whether it was cut.
   journal.get(journal.lastId);

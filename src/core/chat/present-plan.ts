@@ -1,21 +1,21 @@
 import * as z from "zod/mini";
-import type { Scope } from "../agent/scope";
+import type { Agent } from "../agent/agent";
 import { PlainError } from "../base/errors";
 import { defineTool } from "../tools/tool";
 
-export const presentPlanTool = (scope: () => Scope) =>
+export const presentPlanTool = ({ state, meter, services: { ask, host } }: Agent) =>
   defineTool({
     name: "present_plan",
     description: "In plan mode: submit a Markdown plan for approval.",
     input: z.object({ plan: z.string() }),
     target: ({ plan }) => plan,
-    prepare: async ({ plan }, { signal }) => ({
+    prepare: async ({ plan }, { callId, signal }) => ({
       access: { kind: "none" },
       async run() {
-        const { state, ask, host, settings } = scope();
-        if (settings().permissionMode !== "plan") throw new PlainError("Plan mode is off: go ahead with the work.");
+        if (meter.settings().permissionMode !== "plan")
+          throw new PlainError("Plan mode is off: go ahead with the work.");
         state.append({ type: "plan", text: plan, approved: false });
-        const answer = await ask?.({ kind: "plan", plan }, signal);
+        const answer = await ask?.({ kind: "plan", plan, callId }, signal);
         if (!answer) return { text: "There is nobody to approve the plan. Give it as your answer, and stop." };
         if (!answer.accepted) return { text: "The user did not approve the plan.", userWords: answer.text };
         const text = answer.text?.trim() ? answer.text : plan;

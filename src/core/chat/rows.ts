@@ -59,31 +59,48 @@ export function rowOf(entry: Entry, state: ChatState): Row | undefined {
     case "compaction":
       return cardOf(entry, state);
     case "notice":
-      return { kind: "notice", ...base, level: entry.level, text: entry.text, actions: entry.actions };
+      return {
+        kind: "notice",
+        ...base,
+        level: entry.level,
+        text: entry.text,
+        actions: entry.actions,
+        focus: entry.focus,
+      };
     default:
       return undefined;
   }
 }
 
 export function cardOf(stored: EntryOf<"compaction">, state: ChatState): CardRow {
-  const { id, trigger, focus, tokensBefore, tokensAfter, cost, separateModel, failure, report, from, through } = stored;
+  const {
+    id,
+    trigger,
+    focus,
+    tokensBefore,
+    tokensAfter,
+    cost,
+    separateModel,
+    failure,
+    report,
+    changes,
+    from,
+    through,
+  } = stored;
   const inForce = state.window.compactions.some(({ entry }) => entry.id === id);
   const revision = state.standing("revision").findLast(({ target }) => target === id);
-  const { summary, carried, added } = revision ?? stored;
+  const { summary, carried } = revision ?? stored;
   const check = state.standing("check").findLast(({ target }) => target === id);
   const firstMessage = state.journal.lines.find((line) => line.id >= from && line.type === "user");
   return {
     kind: "card",
     key: `entry-${id}`,
-    ...{ id, trigger, focus, tokensBefore, tokensAfter, cost, separateModel, failure, report, summary },
+    ...{ id, trigger, focus, tokensBefore, tokensAfter, cost, separateModel, failure, report, changes, summary },
     state: inForce ? "in-force" : undoneIn(state.journal).has(id) ? "undone" : "superseded",
     edited: revision !== undefined,
-    carried: inForce ? carried : added,
+    carried: inForce ? carried : changes.added,
     // A check speaks of the summary as it was then.
-    check:
-      check && check.id > (revision?.id ?? 0)
-        ? { next: check.next, settled: check.settled, open: check.open }
-        : undefined,
+    check: check && check.id > (revision?.id ?? 0) ? check.answer : undefined,
     covers: { from: firstMessage?.id ?? from, through },
   };
 }
@@ -97,7 +114,8 @@ export function pageOf(state: ChatState, before = Infinity): RowPage {
     const line = journal.lines[at] as Line;
     if (!SHOWN.has(line.type) || voided(line.id)) continue;
     if (rows.length === PAGE_ROWS) return { rows: rows.reverse(), earlier: line.id + 1 };
-    const row = journal.use(line, (entry) => rowOf(entry, state));
+    const entry = journal.read(line);
+    const row = entry && rowOf(entry, state);
     if (row) rows.push(row);
   }
   return { rows: rows.reverse() };

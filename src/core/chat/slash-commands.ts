@@ -1,24 +1,65 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
-import type { Scope } from "../agent/scope";
+import type { TurnEnd } from "../agent/report-failure";
 import { exactTokens } from "../base/text";
 import { parseWindowSize } from "../base/window-size";
+import type { Meter } from "../context/meter";
 import { windowSourceLabel } from "./labels";
+import type { Memory } from "./memory";
 import type { SlashCommand } from "./view";
 
-/** These need the front end: they open a panel, or another chat. */
-export const FRONT_END_COMMANDS = ["clear", "context", "rewind", "handoff", "model"] as const;
+interface Target {
+  agent: Agent;
+  memory: Memory;
+  closing: AbortSignal;
+}
 
-export const builtInCommands = (): SlashCommand[] => [
-  { name: "compact", hint: t("[focus]"), description: t("Summarise the chat so far") },
-  { name: "clear", description: t("Start a new chat; this one stays in the history") },
-  { name: "context", description: t("Show what fills the context") },
-  { name: "rewind", description: t("Go back to an earlier message") },
-  { name: "handoff", hint: t("[focus]"), description: t("Draft a prompt for a clean chat") },
-  { name: "autocompact", hint: "[auto|200k]", description: t("Show or set how full the context may get") },
-  { name: "model", description: t("Select the model") },
-  { name: "mcp", hint: t("[enable|disable name]"), description: t("List or switch MCP servers") },
-];
+interface Command {
+  describe(): Omit<SlashCommand, "name">;
+  /** Missing for one that opens a panel or another chat, which each front end does in its own way. */
+  run?(target: Target, argument: string): Promise<TurnEnd | undefined>;
+  terminalOnly?: true;
+}
+
+const command = (describe: Command["describe"]) => ({ describe });
+const onTerminal = (describe: Command["describe"]) => ({ describe, terminalOnly: true as const });
+
+/** Every built-in slash command of both front ends. */
+const COMMANDS = {
+  compact: {
+    describe: () => ({ hint: t("[focus]"), description: t("Summarise the chat so far") }),
+    run: ({ memory }, focus) => memory.compact({ focus }),
+  },
+  clear: command(() => ({ description: t("Start a new chat; this one stays in the history") })),
+  context: command(() => ({ description: t("Show what fills the context") })),
+  memory: command(() => ({ description: t("Show and correct what the agent remembers") })),
+  rewind: command(() => ({ description: t("Go back to an earlier message") })),
+  handoff: command(() => ({ hint: t("[focus]"), description: t("Draft a prompt for a clean chat") })),
+  autocompact: {
+    describe: () => ({ hint: "[auto|200k]", description: t("Show or set how full the context may get") }),
+    run: autocompactCommand,
+  },
+  model: command(() => ({ description: t("Select the model") })),
+  mcp: {
+    describe: () => ({ hint: t("[enable|disable name]"), description: t("List or switch MCP servers") }),
+    run: mcpCommand,
+  },
+  mode: onTerminal(() => ({ hint: "[plan|ask|edits|auto]", description: t("Show or change the permission mode") })),
+  continue: onTerminal(() => ({ description: t("Go on after a pause or a failure") })),
+  help: onTerminal(() => ({ description: t("List the commands") })),
+  exit: onTerminal(() => ({ description: t("Leave; the chat is kept") })),
+} satisfies Record<string, Command>;
+
+type NamesOf<Shape> = {
+  [Name in keyof typeof COMMANDS]: (typeof COMMANDS)[Name] extends Shape ? Name : never;
+}[keyof typeof COMMANDS];
+
+/** What the command line has to carry out itself, and of those, what the editor has to. */
+export type TerminalCommand = Exclude<keyof typeof COMMANDS, NamesOf<{ run: unknown }>>;
+export type EditorCommand = Exclude<TerminalCommand, NamesOf<{ terminalOnly: true }>>;
+
+export const builtInCommands = (terminal = false): Map<string, Command> =>
+  new Map(Object.entries<Command>(COMMANDS).filter(([, { terminalOnly }]) => terminal || !terminalOnly));
 
 /** A path such as /usr/bin is not a command. */
 export function parseCommand(text: string): { name: string; argument: string } | undefined {
@@ -26,22 +67,23 @@ export function parseCommand(text: string): { name: string; argument: string } |
   return name ? { name: name.toLowerCase(), argument } : undefined;
 }
 
-export async function autocompactCommand({ scope, reducer }: Agent, argument: string): Promise<void> {
-  const { host, meter, state, settings } = scope;
+async function autocompactCommand({ agent }: Target, argument: string): Promise<undefined> {
+  const { meter, state } = agent;
+  const { host } = agent.services;
   if (argument) {
     parseWindowSize(argument);
-    const { model, autocompactByModel } = settings();
+    const { model, autocompactByModel } = meter.settings();
     // The value that would otherwise hide the new one is the one to change.
     if (model in autocompactByModel)
       await host.saveSetting("autocompactByModel", { ...autocompactByModel, [model]: argument });
     else await host.saveSetting("autocompact", argument);
-    reducer.forgetFailures();
+    agent.compaction.forgetFailures();
   }
-  await meter.describe(settings().model);
-  state.notify("info", windowText(scope, argument));
+  await meter.describe();
+  state.notify("info", windowText(meter, argument));
 }
 
-function windowText({ meter }: Scope, saved: string): string {
+function windowText(meter: Meter, saved: string): string {
   const { source } = meter.windowChoice();
   const { window, windowSource, start } = meter.limits();
   const overridden = saved && (source === "flag" || source === "environment");
@@ -49,14 +91,15 @@ function windowText({ meter }: Scope, saved: string): string {
     overridden && t("{0} was saved, but is not in force.", saved),
     windowSourceLabel(windowSource),
     t("It holds {0} tokens.", exactTokens(window)),
-    start === undefined ? t("Automatic compaction is off.") : t("Reduction starts at {0}.", exactTokens(start)),
+    start === undefined ? t("Automatic compaction is off.") : t("Compaction starts at {0}.", exactTokens(start)),
   ]
     .filter(Boolean)
     .join(" ");
 }
 
-export async function mcpCommand({ scope, briefing }: Agent, argument: string, signal: AbortSignal): Promise<void> {
-  const { project, state } = scope;
+async function mcpCommand({ agent, closing: signal }: Target, argument: string): Promise<undefined> {
+  const { state, briefing } = agent;
+  const { project } = agent.services;
   const { text, changed } = await project.mcpCommand(argument, signal);
   state.notify("info", text);
   if (changed && state.window.items.length > 0)

@@ -1,12 +1,14 @@
 import * as z from "zod/mini";
-import { recordSpend } from "../agent/call-model";
+import type { Agent } from "../agent/agent";
 import { liveKeyOf } from "../agent/run-calls";
-import type { Scope } from "../agent/scope";
+import { memoryOf } from "../compaction/memory/corrections";
+import { isInstruction } from "../compaction/memory/items";
 import { is, sentText } from "../context/items";
 import { agentFolder, agentNames } from "../journal/folders";
 import { Journal } from "../journal/journal";
 import { type CallContext, defineTool, type ToolOutput } from "../tools/tool";
 import { AgentView } from "./agent-view";
+import type { ChatEvent } from "./view";
 
 /** Agents that take one task each into a fresh context. Only their reports return. */
 export class Subagents {
@@ -21,7 +23,10 @@ export class Subagents {
   });
   readonly #running = new Map<string, AgentView>();
 
-  constructor(private readonly parent: () => Scope) {}
+  constructor(
+    private readonly parent: () => Agent,
+    private readonly emit: (event: ChatEvent) => void,
+  ) {}
 
   /** Looks at a subagent, running or finished. */
   look<Result>(name: string, at: (view: AgentView) => Result): Result {
@@ -31,16 +36,17 @@ export class Subagents {
     try {
       return at(view);
     } finally {
-      view.agent.scope.state.journal.close();
+      view.agent.state.journal.close();
     }
   }
 
   #open(name: string, mode: "create" | "read"): AgentView {
     const parent = this.parent();
-    const { host, clock, project, jobs, ask } = parent;
+    const { ask } = parent.services;
     const journal = new Journal(agentFolder(parent.state.journal.folder, name), mode);
-    const options = { services: { host, clock, project, jobs, ask }, journal, parent };
-    return new AgentView(name, options, (event) => parent.live.emit({ type: "agent", agent: name, event }));
+    const askAs: typeof ask = ask && ((question, signal) => ask({ ...question, agent: name }, signal));
+    const options = { services: { ...parent.services, ask: askAs }, journal, parent };
+    return new AgentView(name, options, (event) => this.emit({ type: "agent", agent: name, event }));
   }
 
   async #run(task: string, { callId, signal }: CallContext): Promise<ToolOutput> {
@@ -49,15 +55,17 @@ export class Subagents {
     const name = `a${Math.max(0, ...taken) + 1}`;
     const view = this.#open(name, "create");
     const { agent } = view;
-    const { state } = agent.scope;
+    const { state } = agent;
     const stop = () => agent.stop();
     const row = parent.live.rows.get(liveKeyOf(callId));
     try {
       this.#running.set(name, view);
       signal.addEventListener("abort", stop);
-      state.listeners.add((entry) => "bill" in entry && recordSpend(parent, "agent", entry.bill));
+      state.listeners.add((entry) => "bill" in entry && parent.state.recordSpend("agent", entry.bill));
       state.create();
       if (row?.kind === "tool") parent.live.show({ ...row, agent: name });
+      for (const { id, text } of memoryOf(parent.state.window).filter(isInstruction))
+        state.append({ type: "memory", item: id, text });
       state.append({ type: "user", origin: "prompt", text: task.trim() || "(no task given)" });
       const end = await agent.run();
       const blocks = state.window.items.findLast(is("assistant"))?.blocks ?? [];
@@ -70,7 +78,7 @@ export class Subagents {
       return { text, failed: end.kind !== "done", keep: true, facts: { agent: name } };
     } finally {
       signal.removeEventListener("abort", stop);
-      agent.reducer.compactor.cancel("quietly");
+      agent.compaction.close();
       view.flush();
       this.#running.delete(name);
       await state.journal.sync().finally(() => state.journal.close());

@@ -1,11 +1,11 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
-import { deliverQueue } from "../agent/queue";
+import type { TurnEnd } from "../agent/report-failure";
 import { PlainError } from "../base/errors";
 import { capOutput } from "../tools/cap-output";
 import { storedPrompt } from "./attachments";
 import { parseCommand } from "./slash-commands";
-import type { Prompt, TurnEnd } from "./view";
+import type { Prompt } from "./view";
 
 /** In characters. A shorter prompt fits any window, so storing it need not wait for the model's limits. */
 const LONG_PROMPT = 1000;
@@ -16,21 +16,23 @@ export async function submitPrompt(
   prompt: Prompt,
   writable: () => void,
 ): Promise<{ ended: Promise<TurnEnd> }> {
-  const { state, meter, project, settings } = agent.scope;
+  const { state, meter } = agent;
+  const { project, host } = agent.services;
   if (!prompt.text.trim() && !prompt.attachments?.length) throw new PlainError(t("The message is empty."));
   const command = parseCommand(prompt.text);
   const skill = command && (await project.skills()).find(({ name }) => name.toLowerCase() === command.name);
   // With words after it, it may be a path: "/tmp is full".
   if (command && !skill && !command.argument) throw new PlainError(t("There is no command /{0}.", command.name));
   const body = skill && (await project.skillBody(skill.name, command.argument));
-  if (body || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await meter.describe(settings().model);
-  const message = await storedPrompt(agent.scope, prompt);
+  if (body || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await meter.describe();
+  if (state.journal.lastId === 0) await agent.head.check();
+  const message = await storedPrompt(meter, host.workspace, prompt);
 
   writable();
   if (agent.running) state.append({ type: "queued", ...message });
   else {
     agent.answerOpenCalls();
-    deliverQueue(state, "prompt");
+    state.deliverQueue("prompt");
     state.append({ type: "user", origin: "prompt", ...message });
   }
   if (body)

@@ -1,24 +1,18 @@
 // What a front end sees of a chat. All of it is plain data that can cross to a webview.
 
+import type { Retry } from "../agent/model-caller";
+import type { LiveRow, RowBase } from "../agent/rows";
 import type { Effort, PermissionMode } from "../base/settings";
 import type { Category, Usage } from "../context/usage";
 import type {
-  CarriedItem,
-  CheckEntry,
   ClearingEntry,
   CompactionReport,
-  NoticeEntry,
-  ResultEntry,
+  MemoryChanges,
+  MemoryItem,
   Trigger,
   UserEntry,
 } from "../journal/entries";
 import type { ImageType } from "../models/messages";
-
-/** `key` is unique and steady. `id` is the journal entry, which a row still being written does not have. */
-interface RowBase {
-  key: string;
-  id?: number;
-}
 
 export interface UserRow extends RowBase {
   kind: "user";
@@ -27,40 +21,10 @@ export interface UserRow extends RowBase {
   attachments: { label: string; tokens: number }[];
 }
 
-export interface AssistantRow extends RowBase {
-  kind: "assistant";
-  text: string;
-  thinking: string;
-}
-
-export interface ToolRow extends RowBase {
-  kind: "tool";
-  tool: string;
-  target: string;
-  state: "running" | ResultEntry["outcome"];
-  /** `clipped`: there is more than this, which `Chat.textOf` gives. */
-  output: string;
-  clipped?: boolean;
-  /** The file that was read or changed, as an absolute path. */
-  path?: string;
-  changed?: boolean;
-  exitCode?: number;
-  /** The subagent whose transcript belongs under this row. */
-  agent?: string;
-}
-
 export interface ClearingRow
   extends RowBase,
     Pick<ClearingEntry, "results" | "trigger" | "tokensBefore" | "tokensAfter"> {
   kind: "clearing";
-}
-
-/** A summary that is being written. It ends as a card, or as a notice if it fails or is cancelled. */
-export interface SummarisingRow extends RowBase {
-  kind: "summarising";
-  trigger: Trigger;
-  tokensBefore: number;
-  text: string;
 }
 
 export interface CardRow extends RowBase {
@@ -74,23 +38,21 @@ export interface CardRow extends RowBase {
   tokensAfter: number;
   cost: number;
   separateModel?: string;
-  /** Markdown. With a `failure`, the history was folded without a model, and this is the previous summary or empty. */
+  /** Markdown. With a `failure`, this is a fallback, made without a model, and the summary is the previous summary or empty. */
   summary: string;
   failure?: string;
   edited: boolean;
   /** In force: every item now carried. Otherwise: those that this summary added. */
-  carried: CarriedItem[];
+  carried: MemoryItem[];
+  changes: MemoryChanges;
   report: CompactionReport;
-  check?: Omit<CheckEntry, "type" | "target">;
+  /** What a model could tell from this compaction alone, as Markdown. */
+  check?: string;
   /** The original messages. */
   covers: { from: number; through: number };
 }
 
-export interface NoticeRow extends RowBase, Omit<NoticeEntry, "type"> {
-  kind: "notice";
-}
-
-export type Row = UserRow | AssistantRow | ToolRow | ClearingRow | SummarisingRow | CardRow | NoticeRow;
+export type Row = LiveRow | UserRow | ClearingRow | CardRow;
 
 /** Oldest first. `earlier` is the `before` of the page above, if there is one. */
 export interface RowPage {
@@ -104,7 +66,13 @@ export interface ChatStatus {
   /** `waiting`: the next request does not fit until the summary is done. */
   activity: "idle" | "working" | "waiting" | "asking";
   /** Set while a failed request waits for its next try. */
-  retry?: string;
+  retry?: Retry;
+  /** What a long wait for the model, or a large call that it is writing, has come to. */
+  progress?: string;
+  /** When the work under way began, in milliseconds since 1970. */
+  startedAt?: number;
+  /** Why the latest request has no final answer. `interrupted`: the chat was closed, or its host died. */
+  unfinished?: "stopped" | "interrupted" | "failed" | "paused";
   summarising: boolean;
   model: string;
   effort: Effort | "default";
@@ -136,6 +104,8 @@ export type ChatEvent =
   | { type: "status"; status: ChatStatus }
   /** A rewind changed the transcript: load the rows again. */
   | { type: "reset" }
+  /** The memory's items or the pins have changed. */
+  | { type: "memory" }
   | { type: "agent"; agent: string; event: ChatEvent };
 
 export type PromptAttachment =
@@ -148,17 +118,6 @@ export type PromptAttachment =
 export interface Prompt {
   text: string;
   attachments?: PromptAttachment[];
-}
-
-/** `paused`: a valve closed. `message` is also the last notice in the transcript. */
-export type TurnEnd = { kind: "done" | "stopped" } | { kind: "paused" | "failed"; message: string };
-
-export interface CompactOptions {
-  focus?: string;
-  /** "Summarise from here": this entry and all after it. */
-  from?: number;
-  /** "Summarise up to here": all before this entry. */
-  upTo?: number;
 }
 
 export interface CompactionPreview {
@@ -196,7 +155,7 @@ export interface RewindOptions {
 }
 
 /** With `conflicts`, files that the user has changed since, nothing was done: ask, then repeat with `overwrite`. */
-export type RestoreResult = { conflicts: string[] } | { restored: string[]; prompt?: string };
+export type RestoreResult = { conflicts: string[] } | { restored: string[]; prompt?: Prompt };
 
 export interface SlashCommand {
   name: string;

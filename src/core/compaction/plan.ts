@@ -1,7 +1,7 @@
 import { sum } from "../base/text";
-import type { CompactOptions } from "../chat/view";
 import type { Budgets } from "../context/budgets";
 import { type Item, type ItemOf, is, partTokens, tokensOf } from "../context/items";
+import type { Meter } from "../context/meter";
 import { isOpening, placeOf, type Window } from "../context/window";
 import type { EntryOf } from "../journal/entries";
 
@@ -9,6 +9,17 @@ import type { EntryOf } from "../journal/entries";
 const MIN_WORTH_SUMMARISING = 500;
 /** In a short chat the usual tail would be all of it. */
 const MAX_TAIL_SHARE = 0.2;
+
+/** A step larger than this share of the window cannot be kept beside a summary. */
+const MAX_KEPT_STEP = 0.55;
+
+export interface CompactOptions {
+  focus?: string;
+  /** "Summarise from here": this entry and all after it. */
+  from?: number;
+  /** "Summarise up to here": all before this entry. */
+  upTo?: number;
+}
 
 /** Which part of the window a summary is to replace. */
 export interface Plan {
@@ -23,12 +34,19 @@ export interface Plan {
   /** Only the messages from this prompt on are to be summarised. */
   fromPrompt?: string;
   /** It takes the place of a summary of the same range, and so need not free anything. */
-  redoes?: { tokensBefore: number };
+  redoes?: boolean;
 }
 
 const isPrompt = (item: Item): item is ItemOf<"user"> => is("user")(item) && item.entry.origin === "prompt";
 
 const endOf = ({ entry }: Item) => (entry.type === "compaction" ? entry.through : entry.id);
+
+/** The plan for the chat as it stands. With `keepNothing`, even the latest step is covered. */
+export function planFor(meter: Meter, options: CompactOptions & { keepNothing?: boolean } = {}): Plan | undefined {
+  const { window } = meter.state;
+  const room = (meter.limits().window / window.calibration.scale - meter.fixedTokens) * MAX_KEPT_STEP;
+  return planCompaction(window, meter.budgets(), options.keepNothing ? -1 : room, options);
+}
 
 /** `room` is the most that the latest step may take and still be kept. Gives nothing if there is nothing to cut. */
 export function planCompaction(
@@ -66,7 +84,7 @@ export function planCompaction(
 
 /** The plan of an earlier compaction, in a `window` that is without it. */
 export function planAgain(window: Window, earlier: EntryOf<"compaction">): Plan {
-  const { from, through, tokensBefore } = earlier;
+  const { from, through } = earlier;
   const shown = window.items.filter((item) => placeOf(item) <= through);
   return {
     ...rangeOf(
@@ -75,7 +93,7 @@ export function planAgain(window: Window, earlier: EntryOf<"compaction">): Plan 
     ),
     through,
     shown,
-    redoes: { tokensBefore },
+    redoes: true,
   };
 }
 

@@ -2,9 +2,9 @@ import type { AssistantEntry } from "../journal/entries";
 import type { Bill } from "../models/messages";
 
 /** No real tokenizer is further from our estimate; a count beyond this says more about the server than the text. */
-const SCALE = { least: 0.5, most: 4 };
+const SCALE = { min: 0.5, max: 4 };
 /** The weight that a step keeps at each later one, so that growth follows about the last thirty. */
-const MEMORY = 0.97;
+const DECAY = 0.97;
 
 export const inputOf = (bill: Bill): number => bill.input + bill.cacheRead + bill.cacheWrite;
 
@@ -24,15 +24,15 @@ export class Calibration {
 
   observe(count: { counted: number; estimate: number }): void {
     if (count.counted <= 0) return;
-    this.scale = Math.min(SCALE.most, Math.max(SCALE.least, count.counted / count.estimate));
+    this.scale = Math.min(SCALE.max, Math.max(SCALE.min, count.counted / count.estimate));
     this.anchor = count;
   }
 
   observeReply({ bill, estimate }: AssistantEntry): void {
     const counted = inputOf(bill);
     if (this.anchor && counted > this.anchor.counted) {
-      this.grown = this.grown * MEMORY + counted - this.anchor.counted;
-      this.written = this.written * MEMORY + bill.output;
+      this.grown = this.grown * DECAY + counted - this.anchor.counted;
+      this.written = this.written * DECAY + bill.output;
     }
     this.observe({ counted, estimate });
   }

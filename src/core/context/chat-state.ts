@@ -1,6 +1,8 @@
 import type { Clock } from "../base/clock";
+import { redactKeys } from "../base/secrets";
 import type {
   BlobRef,
+  BodyOf,
   ChatEntry,
   ChoiceEntry,
   Entry,
@@ -13,11 +15,9 @@ import type { Journal } from "../journal/journal";
 import { voidedBy } from "../journal/voided";
 import type { Bill } from "../models/messages";
 import { inputOf } from "./calibration";
+import { isCall } from "./items";
 import { loadWindow } from "./load-window";
 import type { Window } from "./window";
-
-/** Shorter ones are placeholders for servers that need none, and may be ordinary words. */
-const MIN_KEY = 16;
 
 interface Options {
   clock: Clock;
@@ -28,14 +28,17 @@ interface Options {
   onCreate?(): void;
 }
 
+const isFinalReply = (entry: Entry): boolean => entry.type === "assistant" && !entry.cut && !entry.content.some(isCall);
+
 /** A journal with all that is derived from it. Every entry is written through here. */
 export class ChatState {
-  readonly head: ChatEntry;
+  /** The system prompt and tools in force. */
+  head: ChatEntry;
   window: Window;
   tally: Tally;
   readonly choice: Omit<ChoiceEntry, "type"> = {};
   /** The context size that each model turned out to have. */
-  readonly learnedLimits = new Map<string, number>();
+  readonly learnedLimits = new Map<string, EntryOf<"limit">>();
   readonly queue = new Map<number, EntryOf<"queued">>();
   /** The first and the latest version of each file that was changed, least recently changed first. */
   readonly files = new Map<string, Pick<EntryOf<"change">, "before" | "after">>();
@@ -45,7 +48,8 @@ export class ChatState {
     readonly journal: Journal,
     private readonly options: Options,
   ) {
-    this.head = journal.all("chat")[0] ?? options.head;
+    const [head = options.head] = journal.latest("chat");
+    this.head = head;
     this.window = loadWindow(journal);
     const [billed] = journal.latest("assistant", "spend");
     this.tally = billed?.tally ?? { cost: 0, input: 0, cacheRead: 0, warmUntil: 0 };
@@ -75,6 +79,42 @@ export class ChatState {
     this.append({ type: "notice", level, text, actions });
   }
 
+  /** For a chat that has not begun, this leaves no trace. */
+  setHead(head: ChatEntry): void {
+    if (this.journal.lastId === 0) this.head = head;
+    else this.append(head);
+  }
+
+  get now(): number {
+    return this.options.clock.now();
+  }
+
+  /** The server had the chat in its cache, and no longer has. */
+  get cacheIsCold(): boolean {
+    return this.tally.warmUntil > 0 && this.tally.warmUntil < this.now;
+  }
+
+  /** Counts a request that produced no reply in the chat. */
+  recordSpend(reason: BodyOf<"spend">["reason"], bill: Bill, warmUntil?: number): void {
+    this.append({ type: "spend", reason, bill, tally: this.tallyWith(bill, warmUntil) });
+  }
+
+  /** The model has yet to give its final answer to the latest request. */
+  get unfinished(): boolean {
+    const last = this.window.items.findLast(({ entry }) => entry.type !== "context")?.entry;
+    if (last?.type !== "compaction") return last !== undefined && !isFinalReply(last);
+    const voided = voidedBy(this.journal);
+    for (const entry of this.journal.latest("user", "result", "assistant"))
+      if (!voided(entry.id)) return !isFinalReply(entry);
+    return false;
+  }
+
+  /** Hands the messages typed during a turn to the model, in order. */
+  deliverQueue(origin: "prompt" | "steer"): void {
+    for (const { id, text, sent, attachments } of [...this.queue.values()])
+      this.append({ type: "user", origin, text, sent, attachments, queued: id });
+  }
+
   /** The totals with one more request. */
   tallyWith(bill: Bill, warmUntil = this.tally.warmUntil): Tally {
     const { cost, input, cacheRead } = this.tally;
@@ -100,23 +140,23 @@ export class ChatState {
   /** Keeps the whole of a text that is sent only in part. */
   store(text: string): BlobRef {
     this.create();
-    return this.journal.blobs.put(this.conceal(text));
+    return this.journal.blobs.put(this.redact(text));
   }
 
-  conceal(text: string): string {
-    const keys = this.options.keys().filter((key) => key.length >= MIN_KEY);
-    return keys.reduce((rest, key) => rest.replaceAll(key, "[API key]"), text);
+  redact(text: string): string {
+    return redactKeys(text, this.options.keys());
   }
 
   #withoutKeys<Body>(body: Body): Body {
     const json = JSON.stringify(body);
-    const concealed = this.conceal(json);
-    return concealed === json ? body : JSON.parse(concealed);
+    const redacted = this.redact(json);
+    return redacted === json ? body : JSON.parse(redacted);
   }
 
   #note(entry: Entry): void {
     if (entry.type === "assistant" || entry.type === "spend") this.tally = entry.tally;
-    else if (entry.type === "limit") this.learnedLimits.set(entry.model, entry.tokens);
+    else if (entry.type === "chat") this.head = entry;
+    else if (entry.type === "limit") this.learnedLimits.set(entry.model, entry);
     else if (entry.type === "queued") this.queue.set(entry.id, entry);
     else if (entry.type === "dequeued") this.queue.delete(entry.target);
     else if (entry.type === "user" && entry.queued) this.queue.delete(entry.queued);

@@ -1,9 +1,9 @@
 import { t } from "@vscode/l10n";
-import type { Scope } from "../agent/scope";
 import { exactTokens, excerpt } from "../base/text";
-import type { ContextEntry, PartKind } from "../journal/entries";
-import { entryText } from "../journal/entry-text";
-import { type Item, sharesOf } from "./items";
+import { entryText, replyText } from "../journal/entry-text";
+import { copiedBy, type Item, isCall, sharesOf } from "./items";
+import { kindOf } from "./kinds";
+import type { Meter } from "./meter";
 import type { Category } from "./usage";
 
 export interface Occupant {
@@ -14,61 +14,40 @@ export interface Occupant {
   tokens: number;
 }
 
-/** What the user calls each kind of text that Carryover adds. */
-export function partLabel(kind: PartKind | ContextEntry["source"]): string {
-  const labels: Partial<Record<typeof kind, string>> = {
-    rules: t("Rules files"),
-    "scoped-rules": t("Rules files"),
-    catalogue: t("MCP servers"),
-    mcp: t("MCP servers"),
-    notes: t("Notes"),
-    summary: t("Summary"),
-    carried: t("Decisions and open problems"),
-    ledger: t("Changed files, jobs and plan"),
-    files: t("Recent files"),
-    skills: t("Skills"),
-    skill: t("Skills"),
-    hooks: t("Hook output"),
-    hook: t("Hook output"),
-    pins: t("Pins"),
-    pin: t("Pins"),
-    user: t("Your messages"),
-  };
-  return labels[kind] ?? t("Instructions");
-}
-
 function labelOf({ entry }: Item): string {
   if (entry.type === "result") return excerpt(`${entry.tool} ${entry.target}`);
-  if (entry.type !== "context") return excerpt(entryText(entry));
-  return entry.names?.length && entry.source !== "pin" ? excerpt(entry.names.join(", ")) : partLabel(entry.source);
+  if (entry.type === "context")
+    return entry.names?.length && kindOf(entry.source).category === "rules"
+      ? excerpt(entry.names.join(", "))
+      : kindOf(entry.source).label;
+  if (entry.type !== "assistant") return excerpt(entryText(entry));
+  const tools = entry.content.filter(isCall).map(({ name }) => name);
+  return excerpt(replyText(entry)) || (tools.length > 0 ? t("Call: {0}", excerpt(tools.join(", "))) : t("Thinking"));
 }
 
-/** The `count` largest things in the window, largest first. */
-export function largestOccupants({ state, meter }: Scope, count: number): Occupant[] {
-  const all = state.window.items.flatMap((item) =>
-    sharesOf(item).map(([category, tokens], at) => ({
-      item,
-      category,
-      tokens,
-      part: item.entry.type === "compaction" ? item.entry.parts[at] : undefined,
-    })),
-  );
-  return all
+function occupantsOf(item: Item): (Omit<Occupant, "label"> & { label(): string })[] {
+  const { entry } = item;
+  return sharesOf(item).map(([category, tokens], at) => {
+    const part = entry.type === "compaction" ? entry.parts[at] : undefined;
+    const [pin = entry.id] = part?.kind === "pins" || !part ? copiedBy(part ?? entry) : [];
+    const label = () => (part ? excerpt(part.names?.join(", ") || kindOf(part.kind).label) : labelOf(item));
+    return { id: pin, label, category, tokens };
+  });
+}
+
+/** The `count` largest things in the window, largest first. A pin's copy has the id of what is pinned. */
+export function largestOccupants(meter: Meter, count: number): Occupant[] {
+  return meter.state.window.items
+    .flatMap(occupantsOf)
     .sort((a, b) => b.tokens - a.tokens)
     .slice(0, count)
-    .map(({ item, category, tokens, part }) => ({
-      id: item.entry.id,
-      label: part ? excerpt(part.names?.join(", ") || partLabel(part.kind)) : labelOf(item),
-      category,
-      tokens: meter.scaled(tokens),
-    }));
+    .map((one) => ({ ...one, label: one.label(), tokens: meter.scaled(one.tokens) }));
 }
 
 /** A sentence that names what takes the most room, repeats of one file or command added up. */
-export function whatFills(scope: Scope): string {
-  const { meter } = scope;
-  const totals = new Map([[t("the system prompt and tools"), meter.scaled(meter.fixed.system + meter.fixed.tools)]]);
-  for (const { label, tokens } of largestOccupants(scope, 200)) totals.set(label, (totals.get(label) ?? 0) + tokens);
+export function whatFills(meter: Meter): string {
+  const totals = new Map([[t("the system prompt and tools"), meter.scaled(meter.fixedTokens)]]);
+  for (const { label, tokens } of largestOccupants(meter, 200)) totals.set(label, (totals.get(label) ?? 0) + tokens);
   const top = [...totals].sort((a, b) => b[1] - a[1]).slice(0, 3);
   return t("Most room is taken by: {0}.", top.map(([label, tokens]) => `${label} (${exactTokens(tokens)})`).join(", "));
 }

@@ -7,11 +7,11 @@ import type { Limits } from "./usage";
 const AUTO_WINDOW = 150_000;
 /** The reply may take no more of a small context than this. */
 const MAX_RESERVE_SHARE = 0.2;
-const LEAD = { share: 0.2, most: 40_000 };
+const LEAD = { share: 0.2, max: 40_000 };
 /** What a summary takes to write, with a margin, in output tokens. The agent writes as much meanwhile. */
 const SUMMARY_OUTPUT = 5000;
 /** The start moves in steps, so that its mark does not wander, and never below half the window. */
-const GROWTH_LEAD = { step: 0.05, most: 0.5 };
+const GROWTH_LEAD = { step: 0.05, max: 0.5 };
 
 export interface WindowChoice {
   size: number | "auto";
@@ -35,7 +35,7 @@ export function chooseWindow(
   return { size, source: size === "auto" && source === "setting" ? "default" : source };
 }
 
-/** `learned` is the context size that an overflow revealed. */
+/** `learned` is the context size that a refusal revealed. */
 export function inputLimit(model: ModelInfo, settings: Settings, learned = Infinity) {
   const stated = settings.contextLimit > 0 ? settings.contextLimit : model.contextTokens;
   const context = Math.min(stated, learned);
@@ -58,8 +58,8 @@ export function limitsOf(
   const window = Math.min(wanted, input.limit);
   const hard = choice.size !== "auto";
   const step = window * GROWTH_LEAD.step;
-  const growthLead = Math.min(window * GROWTH_LEAD.most, Math.ceil((growth * SUMMARY_OUTPUT) / step) * step);
-  const lead = Math.max(Math.min(window * LEAD.share, LEAD.most), window === choice.size ? growthLead : 0);
+  const growthLead = Math.min(window * GROWTH_LEAD.max, Math.ceil((growth * SUMMARY_OUTPUT) / step) * step);
+  const lead = Math.max(Math.min(window * LEAD.share, LEAD.max), window === choice.size ? growthLead : 0);
   const percent = settings.autocompactPercent > 0 ? settings.autocompactPercent : 100;
   const start = Math.round(Math.min(window - lead, (window * percent) / 100));
   return {

@@ -3,7 +3,7 @@ import { voidedBy } from "../journal/voided";
 import { Window } from "./window";
 
 const SHAPING = new Set<Line["type"]>([
-  ...(["user", "assistant", "result", "context"] as const),
+  ...(["chat", "user", "assistant", "result", "context"] as const),
   ...(["clearing", "compaction", "revision", "shed", "undo", "limit"] as const),
 ]);
 
@@ -13,7 +13,7 @@ export function undoneIn(journal: Journal): Set<number> {
   return new Set(journal.all("undo").flatMap(({ id, target }) => (voided(id) ? [] : [target])));
 }
 
-/** Folds the journal, without reading what the latest summary stands for. `without` names compactions to skip. */
+/** Replays the journal, without reading what the latest summary stands for. `without` names compactions to skip. */
 export function loadWindow(journal: Journal, without: number[] = []): Window {
   const [voided, undone] = [voidedBy(journal), undoneIn(journal)];
   const counts = (id: number) => !voided(id) && !undone.has(id) && !without.includes(id);
@@ -25,11 +25,13 @@ export function loadWindow(journal: Journal, without: number[] = []): Window {
   }
   const window = new Window(journal.blobs);
   const [lastReply] = journal.latest("assistant");
-  if (lastReply?.bill) window.calibration.observeReply(lastReply);
+  if (lastReply) window.calibration.observeReply(lastReply);
   window.calibration.outdate();
   for (const line of journal.lines) {
-    const matters = line.type === "pin" || (line.id > summarised && SHAPING.has(line.type));
-    if (matters && counts(line.id)) journal.use(line, (entry) => window.apply(entry));
+    const matters = line.type === "pin" || line.type === "memory" || (line.id > summarised && SHAPING.has(line.type));
+    // A rewind does not bring back an earlier system prompt.
+    const entry = matters && (line.type === "chat" || counts(line.id)) && journal.read(line);
+    if (entry) window.apply(entry);
   }
   return window;
 }

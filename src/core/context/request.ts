@@ -1,5 +1,7 @@
 import type { RequestBlock, RequestMessage } from "../models/messages";
-import { type Item, isThinking, textBlock } from "./items";
+import type { ModelRequest } from "../models/port";
+import { type Item, isReasoning, textBlock } from "./items";
+import type { Meter } from "./meter";
 import { lastBlock, type Window } from "./window";
 
 const LOST_START = textBlock("(The start of this chat could not be read.)");
@@ -12,7 +14,8 @@ export function messagesOf(items: Item[], more?: RequestBlock): RequestMessage[]
     if (last?.role === role) last.content.push(...blocks);
     else if (blocks.length > 0) messages.push({ role, content: [...blocks] });
   };
-  for (const { entry, blocks } of items) add(entry.type === "assistant" ? "assistant" : "user", blocks);
+  for (const { entry, blocks, cleared } of items)
+    add(entry.type === "assistant" && !cleared ? "assistant" : "user", blocks);
   if (more) add("user", [more]);
   if (messages[0]?.role === "assistant") messages.unshift({ role: "user", content: [LOST_START] });
   return messages;
@@ -23,12 +26,23 @@ export function messagesOf(items: Item[], more?: RequestBlock): RequestMessage[]
  * that second entry alive means that a clearing pays only for what came after the previous one.
  */
 export function readMarks(window: Window): RequestBlock[] {
-  const firstToChange = window.items.findIndex((item) => window.canClear(item) || item.blocks.some(isThinking));
+  const firstToChange = window.items.findIndex((item) => window.canClear(item) || item.blocks.some(isReasoning));
   const settled = lastBlock(window.items.slice(0, Math.max(0, firstToChange)));
   return [...new Set([settled, window.cachedThrough])].filter((block) => block !== undefined);
 }
 
-export function stepMarks(window: Window): RequestBlock[] {
+/** The chat's next request, as it stands in `window`. */
+export function requestOf(meter: Meter, window: Window = meter.state.window): ModelRequest {
+  const { effort, cacheLifetime } = meter.settings();
+  const { system, tools } = meter.state.head;
   const end = lastBlock(window.items);
-  return [...new Set([...readMarks(window), ...(end ? [end] : [])])];
+  return {
+    model: meter.model,
+    system,
+    tools,
+    messages: messagesOf(window.items),
+    maxTokens: meter.inputLimit().reserve,
+    ...(effort !== "default" && { effort }),
+    cache: { lifetime: cacheLifetime, at: [...new Set([...readMarks(window), ...(end ? [end] : [])])] },
+  };
 }

@@ -7,7 +7,7 @@ export interface Limits {
   reserve: number;
   /** How full the context may get. The meter shows tokens as a share of this. */
   window: number;
-  /** Where automatic reduction begins; missing when that is off. */
+  /** Where automatic compaction begins; missing when that is off. */
   start?: number;
   hard: boolean;
   windowSource: "default" | "setting" | "model-setting" | "flag" | "environment" | "limit";

@@ -1,265 +1,297 @@
-import type { Effort, PermissionMode } from "../base/settings";
-import type { Bill, ImageType, MediaType, ReplyBlock, ToolSpec } from "../models/messages";
+// What a journal stores. A line that does not fit its schema is damaged.
+import * as z from "zod/mini";
+import { EFFORTS, PERMISSION_MODES } from "../base/settings";
+import { type Bill, IMAGE_TYPES, type ReplyBlock, type ToolSpec } from "../models/messages";
 
 /** Raised whenever an older version could misread a journal. */
-export const FORMAT = 1;
+export const FORMAT = 2;
+
+const [text, number, flag] = [z.string(), z.number(), z.optional(z.literal(true))];
+const texts = z.array(text);
+const maybe = z.optional;
+const entry = <Type extends string, Shape extends z.core.$ZodShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
 
 /** The SHA-256 name of a file in the chat's `blobs` folder. */
 export type BlobRef = string;
 
+const toolSpec: z.ZodMiniType<ToolSpec> = z.object({
+  name: text,
+  description: text,
+  input_schema: z.looseObject({ type: z.literal("object") }),
+});
+
+const replyBlock: z.ZodMiniType<ReplyBlock> = z.discriminatedUnion("type", [
+  entry("text", { text }),
+  entry("reasoning", { text, provider: text, data: z.unknown() }),
+  entry("tool_use", { id: text, name: text, input: z.unknown() }),
+]);
+
+const bill: z.ZodMiniType<Bill> = z.object({
+  model: text,
+  input: number,
+  cacheRead: number,
+  cacheWrite: number,
+  output: number,
+  cost: number,
+});
+
 /** Running totals, stored with each bill so that opening a chat need not add up its whole history. */
-export interface Tally {
-  cost: number;
+const tally = z.object({
+  cost: number,
   /** All input tokens, cached or not. */
-  input: number;
-  cacheRead: number;
+  input: number,
+  cacheRead: number,
   /** When the server's cache of this chat expires, in milliseconds since 1970. 0 if it has none. */
-  warmUntil: number;
-}
+  warmUntil: number,
+});
 
-export type Attachment =
-  | { kind: "text"; label: string; text: string /** The whole of it, when `text` was cut. */; full?: BlobRef }
-  | { kind: "image"; label: string; mediaType: ImageType; blob: BlobRef; bytes: number; tokens: number };
+/** An image or a PDF. */
+const media = z.object({
+  label: text,
+  mediaType: z.enum([...IMAGE_TYPES, "application/pdf"]),
+  blob: text,
+  bytes: number,
+  tokens: number,
+});
 
-export interface ChatEntry {
-  type: "chat";
-  format: number;
-  workspace: string;
-  /** Fixed for the chat's life: changing either would cost the cache and all thinking. */
-  system: string;
-  tools: ToolSpec[];
-}
+const attachment = z.discriminatedUnion("kind", [
+  // `full` is the whole of it, when `text` was cut.
+  z.object({ kind: z.literal("text"), label: text, text, full: maybe(text) }),
+  z.extend(media, { kind: z.literal("image"), mediaType: z.enum(IMAGE_TYPES) }),
+]);
 
-/** The user's own words, and nothing else, so that they can be carried word for word. */
-export interface UserEntry {
-  type: "user";
-  origin: "prompt" | "steer" | "answer" | "refusal";
-  text: string;
+const prompt = {
+  text,
   /** What the model got instead, when `text` alone would not fit the window. */
-  sent?: string;
-  attachments?: Attachment[];
-  /** The `queued` entry that this delivers. */
-  queued?: number;
-}
+  sent: maybe(text),
+  attachments: maybe(z.array(attachment)),
+};
 
-export interface AssistantEntry {
-  type: "assistant";
-  content: ReplyBlock[];
-  /** The chat's model at the time. `bill` names the one that answered. */
-  model: string;
-  /** The last entry when the request was sent. */
-  after: number;
-  bill: Bill;
-  tally: Tally;
-  /** Our uncalibrated estimate of the request that `bill` counted. */
-  estimate: number;
-}
-
-/** What a tool did, for the ledger. Paths are absolute. */
-export interface Facts {
-  read?: string;
-  changed?: string;
-  command?: { line: string; exitCode: number };
-  skill?: string;
+/** What a tool did. Paths are absolute. */
+const facts = z.object({
+  read: maybe(text),
+  changed: maybe(text),
+  /** A hash of the file as the model saw it. */
+  version: maybe(text),
+  /** The first and last line that was read or edited. */
+  lines: maybe(z.tuple([number, number])),
+  command: maybe(z.object({ line: text, exitCode: number })),
+  skill: maybe(text),
   /** The name of the subagent's folder under `agents`. */
-  agent?: string;
-}
+  agent: maybe(text),
+});
 
-/** An image or a PDF in a tool's result. */
-export interface StoredMedia {
-  label: string;
-  mediaType: MediaType;
-  blob: BlobRef;
-  bytes: number;
-  tokens: number;
-}
+const TRIGGERS = ["auto", "manual", "overflow", "resume"] as const;
+const sizes = { tokensBefore: number, tokensAfter: number };
 
-export interface ResultEntry {
-  type: "result";
-  callId: string;
-  tool: string;
-  /** The path, command or query, in one line. */
-  target: string;
-  /** As sent to the model. */
-  text: string;
-  /** The whole output, when `text` leaves some of it out. */
-  full?: BlobRef;
-  media?: StoredMedia[];
-  outcome: "done" | "failed" | "refused" | "interrupted";
-  /** Never cleared: skill bodies and subagent reports. */
-  keep?: true;
-  facts?: Facts;
-}
+const memoryItem = z.object({
+  /** `I1` for an instruction, `D1` for a decision, `P1` for an open problem. */
+  id: text,
+  text,
+  /** The message that it quotes. */
+  source: maybe(number),
+  /** The user added or reworded it, so no summary may change it. */
+  byUser: flag,
+});
 
-/** Text that Carryover, not the user, adds to the context. */
-export interface ContextEntry {
-  type: "context";
-  source: "rules" | "scoped-rules" | "notes" | "skills" | "skill" | "mcp" | "hook" | "mode" | "reminder" | "pin";
-  text: string;
-  /** The rules files, skill or mode that the text holds. */
-  names?: string[];
-  /** Part of what a chat starts with, which is sent ahead of the first prompt. */
-  opening?: true;
-}
+/** What one summary did to the memory. `unmatched` are quotations that the user never wrote. */
+const memoryChanges = z.object({
+  added: z.array(memoryItem),
+  reworded: z.array(z.extend(memoryItem, { was: text })),
+  retired: z.array(z.extend(memoryItem, { why: maybe(text) })),
+  unmatched: texts,
+});
 
-export type Trigger = "auto" | "manual" | "overflow" | "resume";
-
-export interface ClearingEntry {
-  type: "clearing";
-  /** Tool output up to this entry becomes stubs. */
-  through: number;
-  results: number;
-  trigger: Trigger | "cold";
-  tokensBefore: number;
-  tokensAfter: number;
-}
-
-export interface CarriedItem {
-  /** `D1` for a decision, `P1` for an open problem. */
-  id: string;
-  text: string;
-}
-
-export type PartKind =
-  | "intro"
-  | "rules"
-  | "catalogue"
-  | "notes"
-  | "summary"
-  | "carried"
-  | "ledger"
-  | "files"
-  | "skills"
-  | "hooks"
-  | "pins"
-  | "user";
+/** In the order in which they are sent. The dialogue is last, so that a summary sets neither language nor task. */
+export const PART_KINDS = [
+  ...(["intro", "rules", "catalogue", "notes", "summary", "memory"] as const),
+  ...(["facts", "files", "skills", "hooks", "pins", "dialogue"] as const),
+];
 
 /** One piece of the text that stands in for the compacted messages, exactly as sent. */
-export interface Part {
-  kind: PartKind;
-  text: string;
+const part = z.object({
+  kind: z.enum(PART_KINDS),
+  text,
   /** The rules files that it holds. */
-  names?: string[];
-}
+  names: maybe(texts),
+  /** The entries that it holds word for word. */
+  holds: maybe(z.array(number)),
+  /** What is sent in place of a pin once it is unpinned. */
+  unpinned: maybe(text),
+});
 
 /** What a card says about a compaction besides its summary. */
-export interface CompactionReport {
+const report = z.object({
   /** Entries kept word for word: the user's messages and pins. */
-  kept: { id: number; excerpt: string }[];
+  kept: z.array(z.object({ id: number, excerpt: text })),
   /** Paths read again from disk. */
-  reread: string[];
-  /** Sentences on what was shortened or left to `recall`. */
-  dropped: string[];
-  mended: string[];
-  flagged: string[];
-}
+  reread: texts,
+  /** Sentences on what was shortened, masked or left to `recall`. */
+  dropped: texts,
+});
 
-/** What a compaction remembers, which the user may revise. */
-export interface Handover {
-  /** Without its decisions and open problems, which are in `added`. */
-  summary: string;
-  added: CarriedItem[];
-  retired: string[];
-  /** Every item still in force, from this summary and those that it replaced. */
-  carried: CarriedItem[];
-  /** The highest number ever given to a decision and to a problem. */
-  issued: { D: number; P: number };
-}
+/** What the user can revise of a compaction. `carried` is every item in force, older ones included. */
+const remembered = { summary: text, carried: z.array(memoryItem), parts: z.array(part) };
 
-export interface CompactionEntry extends Handover {
-  type: "compaction";
-  trigger: Trigger;
-  focus?: string;
-  /** The range of entries that `parts` replace. `from` is 0 unless the start of the chat stays as it is. */
-  from: number;
-  through: number;
-  /** The last entry that the summariser saw. */
-  asOf: number;
-  /** Why the history was folded without a model. `summary` is then the previous one, if any. */
-  failure?: string;
-  /** The skills in use, oldest first. */
-  skills: string[];
-  parts: Part[];
-  report: CompactionReport;
-  tokensBefore: number;
-  tokensAfter: number;
-  /** US dollars, already counted by the `spend` entries of its requests. */
-  cost: number;
-  /** The model that wrote the summary, when it was not the chat's own and so had no cache. */
-  separateModel?: string;
-}
+const NOTICE_ACTIONS = [
+  ...(["continue", "set-key", "select-model", "use-alternative-model"] as const),
+  ...(["compact", "new-chat", "settings", "context"] as const),
+];
 
-/** The user's change to a compaction that is in force: an edited summary or a retired item. */
-export interface RevisionEntry extends Handover {
-  type: "revision";
-  target: number;
-  parts: Part[];
-}
+const body = z.discriminatedUnion("type", [
+  // What every request starts with. The latest one counts.
+  entry("chat", { format: number, workspace: text, system: text, tools: z.array(toolSpec) }),
+  // The user's own words and nothing else, so that they can be quoted. `queued` is the entry that this delivers.
+  entry("user", { origin: z.enum(["prompt", "steer", "answer", "refusal"]), ...prompt, queued: maybe(number) }),
+  entry("assistant", {
+    content: z.array(replyBlock),
+    /** The chat's model at the time. `bill` names the one that answered. */
+    model: text,
+    /** The last entry when the request was sent. */
+    after: number,
+    bill,
+    tally,
+    /** Our uncalibrated estimate of the request that `bill` counted. */
+    estimate: number,
+    /** Stop or a limit ended the reply early. */
+    cut: flag,
+  }),
+  entry("result", {
+    callId: text,
+    tool: text,
+    /** The path, command or query, in one line. */
+    target: text,
+    /** As sent to the model. */
+    text,
+    /** The whole output, when `text` leaves some of it out. */
+    full: maybe(text),
+    media: maybe(z.array(media)),
+    outcome: z.enum(["done", "failed", "refused", "interrupted"]),
+    /** Never cleared: skill bodies and subagent reports. */
+    keep: flag,
+    facts: maybe(facts),
+  }),
+  // Text that Carryover, not the user, adds to the context.
+  entry("context", {
+    source: z.enum([
+      ...(["rules", "scoped-rules", "notes", "skills", "skill", "mcp"] as const),
+      ...(["hook", "mode", "reminder", "pin", "memory"] as const),
+    ]),
+    text,
+    /** The rules files, skill, mode, pin or memory item that the text holds. */
+    names: maybe(texts),
+    /** Part of what a chat starts with, which is sent ahead of the first prompt. */
+    opening: flag,
+  }),
+  entry("clearing", {
+    /** Tool output up to this entry becomes stubs, except that of `spared`. */
+    through: number,
+    spared: maybe(z.array(number)),
+    /** The replies whose calls go too, each step leaving a short record. */
+    steps: maybe(z.array(number)),
+    results: number,
+    trigger: z.enum([...TRIGGERS, "cold"]),
+    ...sizes,
+  }),
+  entry("compaction", {
+    trigger: z.enum(TRIGGERS),
+    focus: maybe(text),
+    /** The range of entries that `parts` replace. `from` is 0 unless the start of the chat stays as it is. */
+    from: number,
+    through: number,
+    /** The last entry that the summariser saw. */
+    asOf: number,
+    /** Why this is a fallback, made without a model. `summary` is then the previous one, if any. */
+    failure: maybe(text),
+    ...remembered,
+    changes: memoryChanges,
+    /** The highest number given to each kind of item so far. */
+    issued: z.record(text, number),
+    /** The skills in use, oldest first. */
+    skills: texts,
+    report,
+    ...sizes,
+    /** US dollars, already counted by the `spend` entries of its requests. */
+    cost: number,
+    /** The model that wrote the summary, when it was not the chat's own and so had no cache. */
+    separateModel: maybe(text),
+  }),
+  // A compaction in force, as it is after the user's corrections.
+  entry("revision", { target: number, ...remembered }),
+  // The user added a memory item (no `was`), reworded it, or retired it (no `text`).
+  entry("memory", { item: text, text: maybe(text), was: maybe(text), source: maybe(number) }),
+  // What a model that saw only this compaction could tell from it, as Markdown.
+  entry("check", { target: number, answer: text }),
+  // Shown to the user, never to the model. `focus` is that of the compaction that its button tries again.
+  entry("notice", {
+    level: z.enum(["info", "warning", "error"]),
+    text,
+    actions: maybe(z.array(z.enum(NOTICE_ACTIONS))),
+    focus: maybe(text),
+  }),
+  entry("choice", {
+    title: maybe(text),
+    model: maybe(text),
+    effort: maybe(z.enum(["default", ...EFFORTS])),
+    mode: maybe(z.enum(PERMISSION_MODES)),
+  }),
+  // A message typed during a turn. It is stored at once, and sent at the next step.
+  entry("queued", prompt),
+  entry("dequeued", { target: number }),
+  // Voids one compaction.
+  entry("undo", { target: number }),
+  // Voids everything from entry `to` up to here.
+  entry("rewind", { to: number }),
+  // A file was written by the agent, or put back by the user. A missing version means no file.
+  entry("change", { path: text, before: maybe(text), after: maybe(text) }),
+  entry("plan", { text, approved: z.boolean() }),
+  // A summary was begun, or ended with no compaction.
+  entry("summarising", { state: z.enum(["begun", "ended"]) }),
+  entry("pin", { target: number, pinned: z.boolean() }),
+  // Reasoning, or images and PDFs, up to this entry are no longer sent.
+  entry("shed", { what: z.enum(["thinking", "images"]), through: number }),
+  // The context size that a model turned out to have.
+  entry("limit", {
+    model: text,
+    tokens: number,
+    /** The server gave no figure. */
+    guessed: z.boolean(),
+    /** The server's count of a request that we put at `estimate`. */
+    count: maybe(z.object({ counted: number, estimate: number })),
+  }),
+  // A request that produced no `assistant` entry.
+  entry("spend", { reason: z.enum(["summary", "warm", "check", "handoff", "agent", "discarded"]), bill, tally }),
+]);
 
-/** A fresh model's reading of a new window. An empty answer is a blank. */
-export interface CheckEntry {
-  type: "check";
-  target: number;
-  next: string;
-  settled: string;
-  open: string;
-}
+export const isEntry = (value: unknown): value is Entry =>
+  body.safeParse(value).success && typeof (value as Entry).at === "number";
 
-export type NoticeAction =
-  "continue" | "set-key" | "select-model" | "use-alternative-model" | "compact" | "new-chat" | "settings" | "context";
-
-/** Shown to the user, never to the model. */
-export interface NoticeEntry {
-  type: "notice";
-  level: "info" | "warning" | "error";
-  text: string;
-  actions?: NoticeAction[];
-}
-
-export interface ChoiceEntry {
-  type: "choice";
-  title?: string;
-  model?: string;
-  effort?: Effort | "default";
-  mode?: PermissionMode;
-}
-
-export type SpendReason = "summary" | "warm" | "check" | "handoff" | "agent" | "discarded";
-
-export type EntryBody =
-  | ChatEntry
-  | UserEntry
-  | AssistantEntry
-  | ResultEntry
-  | ContextEntry
-  | ClearingEntry
-  | CompactionEntry
-  | RevisionEntry
-  | CheckEntry
-  | NoticeEntry
-  | ChoiceEntry
-  /** A message typed during a run. It is stored at once, and sent at the next step. */
-  | ({ type: "queued" } & Pick<UserEntry, "text" | "sent" | "attachments">)
-  /** The queued message was taken back. */
-  | { type: "dequeued"; target: number }
-  /** Voids one compaction. */
-  | { type: "undo"; target: number }
-  /** Voids everything from entry `to` up to here. */
-  | { type: "rewind"; to: number }
-  /** A file was written by the agent, or put back by the user. A missing version means no file. */
-  | { type: "change"; path: string; before?: BlobRef; after?: BlobRef }
-  | { type: "plan"; text: string; approved: boolean }
-  /** A summary was begun, or ended with no compaction. */
-  | { type: "summarising"; state: "begun" | "ended" }
-  | { type: "pin"; target: number; pinned: boolean }
-  /** Thinking, or images, up to this entry are no longer sent. */
-  | { type: "shed"; what: "thinking" | "images"; through: number }
-  /** The context size that the server turned out to have, and its count of a request that we put at `estimate`. */
-  | { type: "limit"; model: string; tokens: number; count?: { counted: number; estimate: number } }
-  /** A request that produced no `assistant` entry. */
-  | { type: "spend"; reason: SpendReason; bill: Bill; tally: Tally };
+export type EntryBody = z.infer<typeof body>;
+export type BodyOf<Type extends EntryBody["type"]> = Extract<EntryBody, { type: Type }>;
 
 /** `id` grows by one a line; `at` is in milliseconds since 1970. */
 export type Entry<Body extends EntryBody = EntryBody> = { id: number; at: number } & Body;
+export type EntryOf<Type extends EntryBody["type"]> = Entry<BodyOf<Type>>;
 
-export type EntryOf<Type extends EntryBody["type"]> = Entry<Extract<EntryBody, { type: Type }>>;
+export type ChatEntry = BodyOf<"chat">;
+export type UserEntry = BodyOf<"user">;
+export type AssistantEntry = BodyOf<"assistant">;
+export type ResultEntry = BodyOf<"result">;
+export type ContextEntry = BodyOf<"context">;
+export type ClearingEntry = BodyOf<"clearing">;
+export type CompactionEntry = BodyOf<"compaction">;
+export type NoticeEntry = BodyOf<"notice">;
+export type ChoiceEntry = BodyOf<"choice">;
+
+export type Tally = z.infer<typeof tally>;
+export type StoredMedia = z.infer<typeof media>;
+export type Attachment = z.infer<typeof attachment>;
+export type Facts = z.infer<typeof facts>;
+export type Trigger = CompactionEntry["trigger"];
+export type MemoryItem = z.infer<typeof memoryItem>;
+export type MemoryChanges = z.infer<typeof memoryChanges>;
+export type Part = z.infer<typeof part>;
+export type PartKind = Part["kind"];
+export type CompactionReport = z.infer<typeof report>;
+export type NoticeAction = (typeof NOTICE_ACTIONS)[number];

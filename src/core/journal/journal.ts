@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { t } from "@vscode/l10n";
 import { TaskQueue } from "../base/async";
+import { isRecord, parseJson } from "../base/json";
 import { Blobs } from "./blobs";
-import type { Entry, EntryBody, EntryOf } from "./entries";
+import { type Entry, type EntryBody, type EntryOf, isEntry } from "./entries";
 import { migrate } from "./migrate";
 import { notSaved } from "./not-saved";
 
@@ -98,27 +99,22 @@ export class Journal {
     return line?.id === id ? this.read(line) : undefined;
   }
 
-  read(line: Line): Entry | undefined {
+  /** The line as it was written, unchecked. */
+  json(line: Line): Record<string, unknown> | undefined {
     if (this.#file === undefined) return undefined;
     const bytes = Buffer.allocUnsafe(line.bytes);
     readSync(this.#file, bytes, 0, line.bytes, line.offset);
-    try {
-      return migrate(JSON.parse(bytes.toString()));
-    } catch {
-      this.damaged.add(line.offset);
-      return undefined;
-    }
+    const json = parseJson(bytes.toString());
+    return isRecord(json) ? json : undefined;
   }
 
-  /** Damage can leave a line that still parses. If `reader` trips over it, it counts as unreadable. */
-  use<Result>(line: Line, reader: (entry: Entry) => Result): Result | undefined {
-    const entry = this.read(line);
-    try {
-      return entry && reader(entry);
-    } catch {
-      this.damaged.add(line.offset);
-      return undefined;
-    }
+  read(line: Line): Entry | undefined {
+    if (!this.isOpen) return undefined;
+    const json = this.json(line);
+    const entry = json && migrate(line.type, json);
+    if (isEntry(entry)) return entry;
+    this.damaged.add(line.offset);
+    return undefined;
   }
 
   /** The readable entries of these types, newest first. */

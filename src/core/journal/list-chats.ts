@@ -72,7 +72,7 @@ async function mentions(journal: Journal, words: string[]): Promise<boolean> {
     if ((line.type !== "user" && line.type !== "assistant") || rewound(line.id)) continue;
     const entry = journal.read(line);
     const blocks = entry?.type === "assistant" ? entry.content : [entry];
-    const said = blocks.map((block) => (block && "text" in block ? block.text.toLowerCase() : ""));
+    const said = blocks.map((block) => (block && "text" in block ? (block.text ?? "").toLowerCase() : ""));
     missing = missing.filter((word) => !said.some((text) => text.includes(word)));
     if (missing.length === 0) return true;
   }

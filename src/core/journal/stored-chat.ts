@@ -26,7 +26,8 @@ export async function withJournal<Result>(
 }
 
 export function refuseNewerFormat(journal: Journal): void {
-  const first = journal.get(1);
-  if (first?.type === "chat" && first.format > FORMAT)
+  // Not through the schema, which a newer format need not fit.
+  const head = journal.lines.findLast(({ type }) => type === "chat");
+  if (head && Number(journal.json(head)?.format) > FORMAT)
     throw new PlainError(t("This chat was saved by a newer version of Carryover. Update Carryover to open it."));
 }

@@ -1,6 +1,6 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { Prompt } from "../../core";
+import type { EditorCommand, Prompt } from "../../core";
 import { PlainError } from "../../core";
 import type { App } from "../app";
 import type { Pane } from "../chat/pane";
@@ -24,11 +24,12 @@ export async function send(app: App, pane: Pane, prompt: Prompt): Promise<void> 
   const commands = {
     clear: () => clear(app, pane),
     context: () => pane.tell({ type: "show", panel: "context" }),
+    memory: () => pane.tell({ type: "show", panel: "context" }),
     rewind: () => rewind(pane),
     handoff: () => handOff(pane, argument),
     model: () => (argument ? useModel(app, pane, argument) : selectModel(app, pane)),
   };
-  void app.log.guard(commands[sent.command]);
+  void app.log.guard(commands[sent.command as EditorCommand]);
 }
 
 /** "Edit and resend": the conversation goes back to before entry `id`, and the files stay as they are. */

@@ -41,7 +41,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
     resend: (id, text) => resend(app, pane, id, text),
     saveDraft: (id, change) => app.sessions.drafts.save(id, change),
     stop: () => chat().stop(),
-    unqueue: (id) => pane.tell({ type: "compose", text: chat().unqueue(id) }),
+    unqueue: (id) => pane.tell({ type: "compose", text: chat().unqueue(id).text }),
     answer: (id, answer) => ask(id)?.answer(answer),
     draftReason: (id, reason) => pane.need().asks.draftReason(id, reason),
     reviewEdit: (id) => reviewEdit(app, ask(id), { preserveFocus: false }),

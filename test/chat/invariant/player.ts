@@ -132,7 +132,7 @@ export class Player {
       unpin: () => memory.pin(among(chat.status().pins)?.id ?? 0, false),
       rewind: () => this.#rewind(prompt),
       restore: () => changes.rewind(prompt, { conversation: false, code: true, overwrite: true }),
-      unqueue: () => this.prompts.delete(chat.unqueue(queued?.id ?? 0).split("\n")[0] ?? ""),
+      unqueue: () => this.prompts.delete(chat.unqueue(queued?.id ?? 0).text.split("\n")[0] ?? ""),
       model: () => chat.choose({ model: among(["small", "large"]) }),
       mode: () => chat.choose({ mode: among(["plan", "edits"] as const) }),
       release: () => this.#release("step"),

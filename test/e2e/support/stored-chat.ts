@@ -13,9 +13,10 @@ const tally = { cost: 0, input: 4500, cacheRead: 4000, warmUntil: 0 };
 
 const compaction = (through: number): EntryBody => ({
   ...{ type: "compaction", trigger: "auto", from: 0, through, asOf: through, tokensBefore: 120_000, tokensAfter: 900 },
-  ...{ summary: "Many questions were answered.", added: [], retired: [], carried: [], issued: { D: 0, P: 0 } },
+  ...{ summary: "Many questions were answered.", carried: [], issued: { D: 0, P: 0 } },
   ...{ skills: [], cost: 0, parts: [{ kind: "summary", text: "Many questions were answered." }] },
-  report: { kept: [], reread: [], dropped: [], mended: [], flagged: [] },
+  report: { kept: [], reread: [], dropped: [] },
+  changes: { added: [], reworded: [], retired: [], unmatched: [] },
 });
 
 /**

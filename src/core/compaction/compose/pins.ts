@@ -1,10 +1,11 @@
-import { estimateTokens } from "../base/tokens";
-import type { ChatState } from "../context/chat-state";
-import type { Item } from "../context/items";
-import { fromCarryover, fromUser } from "../context/markers";
-import type { Entry } from "../journal/entries";
-import { entryText } from "../journal/entry-text";
-import type { Plan } from "./plan";
+import { estimateTokens } from "../../base/tokens";
+import type { ChatState } from "../../context/chat-state";
+import { copiedBy } from "../../context/items";
+import { fromCarryover, fromUser } from "../../context/markers";
+import type { Entry, Part } from "../../journal/entries";
+import { entryText, replyText } from "../../journal/entry-text";
+import type { Plan } from "../plan";
+import { pastMessage } from "./dialogue";
 
 export interface Pin {
   id: number;
@@ -27,7 +28,7 @@ export function pinOf(entry: Entry | undefined): Pin | undefined {
       frame: { user: false, title: `output of ${entry.tool} ${entry.target}` },
     };
   if (entry?.type !== "assistant") return undefined;
-  const words = entryText({ ...entry, content: entry.content.filter((block) => block.type === "text") });
+  const words = replyText(entry);
   return { id: entry.id, words, frame: { user: false, title: "a message of yours" } };
 }
 
@@ -36,26 +37,27 @@ export const plainPinText = ({ words, frame }: Pin): string =>
     ? `Pinned by the user: their message\n${words}\n${frame.attached}`.trim()
     : `Pinned by the user: ${frame.title}\n${words}`;
 
-export function pinText(pin: Pin): string {
+function pinText(pin: Pin): string {
   if (!pin.frame.user) return fromCarryover("pin", plainPinText(pin));
   const attached = pin.frame.attached && `\n${fromCarryover("attachment", pin.frame.attached)}`;
   return fromUser(pin.id, "pinned", pin.words) + attached;
 }
+
+export const pinPart = (pin: Pin): Part => ({
+  kind: "pins",
+  text: pinText(pin),
+  holds: [pin.id],
+  ...(pin.frame.user && { unpinned: pastMessage(pin.id, pin.words) }),
+});
 
 export const pinTokens = (pin: Pin): number => estimateTokens(pinText(pin));
 
 export const pinsOf = (state: ChatState): Pin[] =>
   [...state.window.pins].sort((a, b) => a - b).flatMap((id) => pinOf(state.journal.get(id)) ?? []);
 
-/** The ids of the entries whose words an item holds as a copy. */
-function copiedBy({ entry }: Item): number[] {
-  if (entry.type === "compaction") return entry.report.kept.map(({ id }) => id);
-  return entry.type === "context" && entry.source === "pin" ? (entry.names ?? []).map(Number) : [];
-}
-
 /** The pins that a compaction has to bring along: its own, and those whose copy it covers. */
 export function pinnedIn(state: ChatState, plan: Plan): Pin[] {
-  const copied = plan.covered.flatMap(copiedBy);
+  const copied = plan.covered.flatMap(({ entry }) => copiedBy(entry));
   return pinsOf(state).filter(({ id }) => (id >= plan.from && id <= plan.through) || copied.includes(id));
 }
 
@@ -63,6 +65,6 @@ export function pinnedIn(state: ChatState, plan: Plan): Pin[] {
 export function missingPins(state: ChatState): Pin[] {
   const { pins, items } = state.window;
   if (pins.size === 0) return [];
-  const held = new Set(items.flatMap((item) => (item.cleared ? [] : [item.entry.id, ...copiedBy(item)])));
+  const held = new Set(items.flatMap((item) => (item.cleared ? [] : [item.entry.id, ...copiedBy(item.entry)])));
   return [...pins].flatMap((id) => (held.has(id) ? [] : (pinOf(state.journal.get(id)) ?? [])));
 }

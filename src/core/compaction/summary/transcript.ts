@@ -1,6 +1,6 @@
-import { estimateTokens, headWithin } from "../base/tokens";
-import { type Item, isThinking, sentText } from "../context/items";
-import { capOutput } from "../tools/cap-output";
+import { estimateTokens, headWithin } from "../../base/tokens";
+import { type Item, isReasoning, sentText } from "../../context/items";
+import { capOutput } from "../../tools/cap-output";
 
 /** Tool output is trimmed first, so that most histories need few pieces. */
 const MAX_OUTPUT_TOKENS = 600;
@@ -10,18 +10,18 @@ const SPEAKERS = {
   assistant: "Agent",
   result: "Tool output",
   context: "Program",
-  compaction: "Earlier handover",
+  compaction: "Earlier summary",
 };
 
 function paragraphOf(item: Item, pieceTokens: number): string {
   const text = item.blocks
-    .filter((block) => !isThinking(block))
+    .filter((block) => !isReasoning(block))
     .map(sentText)
     .join("\n");
-  const most = item.entry.type === "result" ? Math.min(MAX_OUTPUT_TOKENS, pieceTokens / 8) : Infinity;
+  const max = item.entry.type === "result" ? Math.min(MAX_OUTPUT_TOKENS, pieceTokens / 8) : Infinity;
   // Quoted, so that nothing in it can pass for another speaker.
-  const quoted = capOutput(text, most, "trimmed").replace(/^(?=\[)/gm, " ");
-  return `[${SPEAKERS[item.entry.type]}]\n${quoted}\n\n`;
+  const quoted = capOutput(text, max, "trimmed").replace(/^(?=\[)/gm, " ");
+  return item.blocks.length === 0 ? "" : `[${SPEAKERS[item.entry.type]}]\n${quoted}\n\n`;
 }
 
 /** The items as plain text, in pieces of at most `pieceTokens`. */
