@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { startChat } from "../support/chat";
-import { call, hold, say, summary } from "../support/fake-api";
+import { call, hold, say, summary, together } from "../support/fake-api";
 import { blocksIn, bulkFiles, occurrences, prose, readAll, talk, workAndCompact } from "../support/work";
 
 const FIRST = summary({ goal: "Wrong goal.", decisions: ["Use Redis.", "Retry twice."], open: ["Flaky test."] });
@@ -33,7 +32,7 @@ test("a carried item can be saved to the notes, and stays retired through the ne
   const chat = await startChat();
   await workAndCompact(chat, FIRST);
   await chat.chat.memory.saveToNotes("P1");
-  chat.chat.memory.retire("D1");
+  await chat.chat.memory.retire("D1");
   expect(chat.events.findLast(({ type }) => type === "card")).toMatchObject({
     row: { carried: [{ id: "D2" }, { id: "P1" }] },
   });
@@ -88,17 +87,22 @@ test("redo summarises the original messages with a focus, and a failed one leave
   expect(chat.api.refusals()).toEqual([]);
 });
 
-test("a check sees only the new window, and leaves a blank where the model could not say", async () => {
-  const chat = await startChat();
-  await chat.turn("Go.", say(prose("original", 1500)));
-  await workAndCompact(chat, FIRST);
-  chat.api.steps.push(say("**NEXT:** Run the tests.\n\n**SETTLED:** Redis.\n\n**OPEN:** UNKNOWN."));
-  await chat.chat.memory.check(chat.card.id);
-  expect(chat.api.requests.at(-1)?.text).not.toContain("The original part");
-  await chat.reload();
-  expect(chat.card.check).toEqual({ next: "Run the tests.", settled: "Redis.", open: "" });
-  expect((await chat.nextRequest()).text).not.toContain("SETTLED");
-});
+test.each(["1. Run the tests.\n2. Redis.\n3. Nothing says.", "Next we run the tests; Redis is settled."])(
+  "a check sees only its compaction, and shows the answer %j as it is",
+  async (answer) => {
+    const chat = await startChat();
+    await chat.turn("Go.", together(say(prose("original", 1500)), call("list_files")));
+    await workAndCompact(chat, FIRST);
+    await chat.turn("Later work.");
+    chat.api.steps.push(say(answer));
+    await chat.chat.memory.check(chat.card.id);
+    expect(chat.api.requests.at(-1)?.text).toContain("Use Redis.");
+    expect(chat.api.requests.at(-1)?.text).not.toMatch(/The original part|Later work/);
+    await chat.reload();
+    expect(chat.card.check).toBe(answer);
+    expect((await chat.nextRequest()).text).not.toContain(answer);
+  },
+);
 
 test("a preview calls no model, and comes close to the real size and cost", async () => {
   const chat = await startChat();
@@ -126,7 +130,7 @@ test("pins outlast compactions, one made late brings its text back, and one too 
   await workAndCompact(chat);
   await chat.reload();
   const { text } = await chat.nextRequest();
-  expect([occurrences(text, prose("file0", 1200)), occurrences(text, "The port is 4000.")]).toEqual([1, 1]);
+  expect([occurrences(text, "The file0 part holds line 60 "), occurrences(text, "The port is 4000.")]).toEqual([1, 1]);
   expect(chat.chat.status().pins[0]?.tokens).toBeGreaterThan(1000);
   chat.chat.memory.pin(first ?? 0, false);
   await workAndCompact(chat);
@@ -135,15 +139,12 @@ test("pins outlast compactions, one made late brings its text back, and one too 
 
 test("a pin made while a finished summary waits for its step is in the next request", async () => {
   const chat = await startChat();
-  await chat.turn("Go.", say("The port is 4000."));
+  await chat.turn("Go.", together(say("The port is 4000."), call("list_files")));
   await chat.turn("More.", ...talk(8));
   const step = hold();
   chat.settings.autocompactPercent = 20;
-  const { cost } = chat.chat.status();
   const { ended } = await chat.start("Again.", step.reply, say("Done."));
-  await chat.until(() => chat.chat.status().cost > cost);
-  // Nothing shows when the new window has been put together.
-  await sleep(300);
+  await chat.until(() => chat.chat.status().summaryReady);
   chat.chat.memory.pin(chat.rows("assistant")[0]?.id ?? 0, true);
   step.release(call("list_files"));
   await ended;
@@ -156,8 +157,8 @@ test.each([
   ["upTo", /Summary as of[\s\S]*First\.[\s\S]*Second\.[\s\S]*The late part/, "The early part"],
 ] as const)("summarising %s a prompt leaves the other side as it is", async (side, kept, gone) => {
   const chat = await startChat({ files: { "AGENTS.md": "Use pnpm." } });
-  await chat.turn("First.", say(prose("early", 2000)));
-  await chat.turn("Second.", say(prose("late", 2000)));
+  await chat.turn("First.", together(say(prose("early", 2000)), call("list_files")));
+  await chat.turn("Second.", together(say(prose("late", 2000)), call("list_files")));
   await chat.chat.memory.compact({ [side]: chat.rows("user")[1]?.id });
   await chat.reload();
   const { text } = await chat.nextRequest();

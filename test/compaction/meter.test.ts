@@ -69,7 +69,7 @@ test("a large screenshot counts for its tokens; too many bytes shed old images, 
   expect(readdirSync(join(chat.host.home, "chats", chat.chat.id, "blobs"))).toHaveLength(21);
 });
 
-test("reduction starts at exactly the mark that the meter shows", async () => {
+test("compaction starts at exactly the mark that the meter shows", async () => {
   const chat = await startChat();
   await chat.turn("Go.", ...talk(6));
   const reporting = (input_tokens: number) => ({

@@ -127,6 +127,37 @@ test("a 400 in unknown words keeps a compaction that helps", async () => {
   expect(chat.api.refusals()).toEqual([]);
 });
 
+test.each(["the moon is in the wrong phase", "<html><body>400 Bad Request</body></html>"])(
+  "one 400 that says %j is sent again, and changes nothing",
+  async (message) => {
+    const chat = await startChat({ files: bulkFiles(7), api: { contextTokens: 1_000_000 } });
+    await chat.turn("Go.", ...readAll(7));
+    const { window } = chat.chat.status().usage;
+    expect(await chat.turn("More.", httpError(400, message))).toEqual({ kind: "done" });
+    const [refused, resent] = chat.api.requests.slice(-2);
+    expect(resent?.body).toEqual(refused?.body);
+    expect([chat.chat.status().usage.window, chat.notices(), chat.rows("clearing")]).toEqual([window, [], []]);
+  },
+);
+
+test("a guessed limit is announced, yields to a setting, and expires", async () => {
+  const chat = await startChat({ files: bulkFiles(7), api: { contextTokens: 1_000_000 } });
+  await chat.turn("Go.", ...readAll(7));
+  const refusal = httpError(400, "that is rather a lot for me");
+  await chat.turn("More.", refusal, refusal);
+  await chat.reload();
+  const source = () => chat.chat.status().usage.limitSource;
+  expect([source(), ...chat.notices()]).toEqual([
+    "error",
+    expect.stringMatching(/named no limit.*next hour.*contextLimit/),
+  ]);
+  chat.settings.contextLimit = 200_000;
+  expect(source()).toBe("setting");
+  chat.settings.contextLimit = 0;
+  chat.clock.advance(61 * 60_000);
+  expect(source()).toBe("server");
+});
+
 test("a 400 that no compaction helps is shown, and the chat is left as it was", async () => {
   const chat = await startChat({ files: bulkFiles(3) });
   await chat.turn("Go.", ...readAll(3));

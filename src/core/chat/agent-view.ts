@@ -45,6 +45,7 @@ export class AgentView {
       ...{ id: this.id, title: this.#title, retry, progress, startedAt, model, effort, mode, cost },
       activity: waiting ? "waiting" : working ? "working" : "idle",
       summarising: summary !== "idle",
+      summaryReady: summary === "ready" || undefined,
       unfinished: working || !state.unfinished ? undefined : !ended || ended === "done" ? "interrupted" : ended,
       usage: meter.usage(),
       cacheHitRate: input > 0 ? cacheRead / input : 0,

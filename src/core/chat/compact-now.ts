@@ -15,8 +15,9 @@ export function manualPlan(meter: Meter, options: CompactOptions): Plan | string
   const named = options.from ?? options.upTo;
   if (named !== undefined && !window.items.some((item) => is("user")(item) && item.entry.id === named))
     throw new PlainError(t("That message has already been compacted."));
-  const last = window.compactions.reduce((latest, { entry }) => Math.max(latest, entry.id), 0);
-  const nothingNew = last > 0 && window.items.every(({ entry }) => entry.id <= last || entry.type === "context");
+  const last = window.compactions.reduce((latest, { entry }) => Math.max(latest, entry.asOf), 0);
+  const nothingNew =
+    last > 0 && window.items.every(({ entry }) => entry.id <= last || ["context", "compaction"].includes(entry.type));
   const fits = meter.tokens() <= meter.limits().limit;
   if (named === undefined && nothingNew && fits) return t("Nothing has happened since the last compaction.");
   const plan = planFor(meter, options);

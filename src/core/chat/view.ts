@@ -74,6 +74,8 @@ export interface ChatStatus {
   /** Why the latest request has no final answer. `interrupted`: the chat was closed, or its host died. */
   unfinished?: "stopped" | "interrupted" | "failed" | "paused";
   summarising: boolean;
+  /** The summary is written, and is applied when the step under way ends. */
+  summaryReady?: true;
   model: string;
   effort: Effort | "default";
   mode: PermissionMode;
