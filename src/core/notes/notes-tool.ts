@@ -43,19 +43,23 @@ export const notesTool = (open: () => NotesFile, wrote: (file: NotesFile, change
         throw new PlainError(`Give 1 to ${MAX_ACTIONS} actions.`);
       const file = open();
       const reads = actions.filter(({ action }) => action === "read");
+      const readAll = () => Promise.all(reads.map((call) => read(file, call, budgetTokens / reads.length)));
+      if (reads.length === actions.length)
+        return { access: { kind: "none" }, run: async () => ({ text: (await readAll()).join("\n") }) };
+
+      const before = await file.read();
+      const planned = await applyAll(file, await file.outline(before ?? ""), actions);
+      const removes = actions.some(({ action }) => action === "change");
       return {
-        access: { kind: "none" },
+        access: { kind: "notes", path: file.path, before, after: planned.text, removes },
         async run() {
-          let replies: string[] = [];
-          const change = async (outline: Outline) => {
-            const outcome = await applyAll(file, outline, actions);
-            replies = outcome.replies;
+          let outcome = planned;
+          const changed = await file.update(async (outline) => {
+            outcome = outline.text === (before ?? "") ? planned : await applyAll(file, outline, actions);
             return outcome.text;
-          };
-          const changed = reads.length < actions.length ? await file.update(change) : undefined;
-          const report = replies.join(" ") + (changed ? await wrote(file, changed) : "");
-          const found = await Promise.all(reads.map((call) => read(file, call, budgetTokens / reads.length)));
-          return { text: [report, ...found].filter(Boolean).join("\n"), changed };
+          });
+          const report = outcome.replies.join(" ") + (changed ? await wrote(file, changed) : "");
+          return { text: [report, ...(await readAll())].join("\n"), changed };
         },
       };
     },
