@@ -22,6 +22,7 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
       roots: [currentFolder()],
       ripgrep: async () => (await import("@vscode/ripgrep")).rgPath,
       ignore: () => settings.ignore,
+      shellSetting: () => settings.shell,
     }),
     models: anthropicModels({
       apiKey,

@@ -36,7 +36,15 @@ export async function createApp(context: vscode.ExtensionContext, meter: vscode.
     const folders = (vscode.workspace.workspaceFolders ?? []).filter(({ uri }) => uri.scheme === "file");
     const roots = folders.map(({ uri }) => uri.fsPath);
     const ignore = () => settings.get().ignore;
-    const options = { roots, ripgrep: async () => findRipgrep(), ignore, editor, shell: vscode.env.shell };
+    const shellSetting = () => settings.get().shell;
+    const options = {
+      roots,
+      ripgrep: async () => findRipgrep(),
+      ignore,
+      editor,
+      shell: vscode.env.shell,
+      shellSetting,
+    };
     app.workspace = roots.length > 0 ? new Workspace(options) : undefined;
   }
 

@@ -9,7 +9,7 @@ import { type RunOptions, runProcess } from "../../src/core/workspace/runner";
 import { inShell, type ShellOptions } from "../../src/core/workspace/shell";
 import { startProgram } from "../../src/core/workspace/start-program";
 import { tempFolder } from "../support/folder";
-import { POSIX, toolsIn } from "./harness";
+import { POSIX, toolsIn, UnsavedBuffers } from "./harness";
 
 /** A zombie has ended, though it still takes signals. */
 function isRunning(pid: number): boolean {
@@ -61,13 +61,44 @@ describe.runIf(POSIX)("in a POSIX shell", () => {
 
   test("escapes, redrawn lines, control characters and invalid UTF-8 become plain text", async () => {
     const command = String.raw`printf '\033[31mred\033[0m\r\n10%%\r100%%\n\033]0;title\007a\000b\377\n'`;
-    expect(await toolsIn().text("run_command", { command })).toBe("red\n100%\nab\uFFFD\n[exit 0]");
+    expect(await toolsIn().text("run_command", { command })).toMatch(
+      /^red\n100%\nab\uFFFD\n\[This output is not UTF-8.*\]\n\[exit 0\]$/,
+    );
   });
 
-  test("a log is folded for the model and kept whole for recall", async () => {
+  test("output that is not UTF-8 is decoded by the editor, and a character that arrives in two parts is whole", async () => {
+    const decode = async (bytes: Uint8Array) => new TextDecoder("shift_jis").decode(bytes);
+    const editor = Object.assign(new UnsavedBuffers(), { encoding: { label: () => "shift_jis", decode, encode: async () => Buffer.of() } });
+    const { text } = toolsIn({}, { editor });
+    expect(await text("run_command", { command: String.raw`printf '\223\372\226\173'` })).toBe("日本\n[exit 0]");
+    const command = String.raw`printf 'a\346\227'; until [ -e go ]; do sleep 0.05; done; printf '\245'`;
+    const start = await text("run_command", { command, background: true });
+    await text("write_file", { path: "go", content: "" });
+    expect((start + (await text("job", { id: 1, wait_seconds: 30 }))).replace(/\[.*?\]|\n/g, "")).toBe("a日");
+  });
+
+  test("time that the machine spends asleep does not count towards a time-out", async () => {
+    const cwd = tempFolder();
+    const host = spawn(
+      process.execPath,
+      ["--import", "tsx", HOST, `echo started; until [ -e ${cwd}/go ]; do sleep 0.05; done`, "1500"],
+      {
+        env: { PATH: process.env.PATH },
+      },
+    );
+    onTestFinished(() => void host.kill("SIGKILL"));
+    await once(host.stdout, "data");
+    // To a process, being suspended is the same as the machine's sleep.
+    host.kill("SIGSTOP");
+    await runShell("sleep 1.6; touch go", { cwd });
+    host.kill("SIGCONT");
+    expect(await textOf(host.stderr)).toBe("in time");
+  });
+
+  test("a log is condensed for the model and kept whole for recall", async () => {
     const { text, lean } = await toolsIn().call("run_command", { command: "seq 100 | sed 's/.*/ok & - works/'" });
     expect(text.split("\n")).toHaveLength(101);
-    expect(lean).toMatch(/^ok 1 - works\n\[94 similar lines folded\]\n.*ok 100 - works\n\[exit 0\]$/s);
+    expect(lean).toMatch(/^ok 1 - works\n\[94 similar lines omitted\]\n.*ok 100 - works\n\[exit 0\]$/s);
   });
 
   test("Stop ends a server's children, even those that ignore it or left its group, and keeps the live output", async () => {

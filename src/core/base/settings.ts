@@ -67,6 +67,10 @@ const SETTINGS = z.object({
   permissionMode: z._default(oneOf(PERMISSION_MODES), "ask"),
   /** Commands that run without asking. */
   allow: z._default(texts, []),
+  /** Whether commands that run without asking are confined. */
+  sandbox: z._default(z.boolean({ error: () => t("It must be true or false.") }), true),
+  /** Empty: that of the user's terminal. */
+  shell: z._default(text, ""),
   /** gitignore patterns that no file tool may touch. */
   ignore: z._default(texts, [
     ...[".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template"],

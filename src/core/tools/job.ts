@@ -33,7 +33,10 @@ export const jobTool = (jobs: Jobs) =>
           const exitCode = await job.ended;
           jobs.reported(id);
           if (stopping) return commandOutput(job, "stopped");
-          return { ...commandOutput(job, `exit ${exitCode}`), facts: { command: { line: job.line, exitCode } } };
+          return {
+            ...(await commandOutput(job, `exit ${exitCode}`)),
+            facts: { command: { line: job.line, exitCode } },
+          };
         },
       };
     },

@@ -57,7 +57,8 @@ export interface CallContext {
 
 export interface PreparedCall {
   access: Access;
-  run(): Promise<ToolOutput>;
+  /** `asked`: the user was shown this call, and approved it. */
+  run(approval?: { asked: boolean }): Promise<ToolOutput>;
 }
 
 /** `prepare` changes nothing. Both steps throw a `PlainError` that tells the model what to do differently. */

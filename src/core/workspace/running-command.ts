@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { stripVTControlCharacters } from "node:util";
 import { OutputBuffer } from "./output-buffer";
 import type { RunningProcess } from "./runner";
@@ -8,6 +9,14 @@ const LIVE_EVERY_MS = 100;
 const MAX_LIVE_CHARACTERS = 8000;
 const MAX_RECENT_CHARACTERS = 64_000;
 
+const NOT_UTF8 = "This output is not UTF-8. Each \uFFFD stands for bytes that could not be read.";
+
+interface Reading {
+  /** The editor's own decoding, for output that is not UTF-8. */
+  decode?(bytes: Buffer): Promise<string> | undefined;
+  explain?(output: string, failed: boolean): string[];
+}
+
 type Watcher = (text: string) => void;
 
 /** One of the agent's commands, and its output so far. */
@@ -17,22 +26,25 @@ export class RunningCommand {
   /** It was stopped for printing without end. */
   flooded = false;
   stopped = false;
+  private exitCode?: number;
   private readonly output = new OutputBuffer();
+  /** What the watchers have not been shown yet. */
+  private readonly pending = new OutputBuffer(0, MAX_RECENT_CHARACTERS);
   private readonly watchers = new Set<Watcher>();
   private shown = "";
-  private pending = "";
   private timer?: NodeJS.Timeout;
 
   constructor(
     readonly line: string,
     readonly process: RunningProcess,
+    private readonly reading: Reading = {},
   ) {
-    for (const stream of [process.stdout, process.stderr])
-      stream.setEncoding("utf8").on("data", (text: string) => this.add(text));
-    this.ended = process.gone
-      .then(() => process.exited)
-      .catch(() => 1)
-      .finally(() => this.show());
+    for (const stream of [process.stdout, process.stderr]) stream.on("data", (bytes: Buffer) => this.add(bytes));
+    const exited = process.exited.catch(() => 1);
+    void exited.then((code) => {
+      this.exitCode = code;
+    });
+    this.ended = process.gone.then(() => exited).finally(() => this.show());
   }
 
   /** The end of the output, whether or not the model has read it. `watch` goes on from here. */
@@ -51,9 +63,15 @@ export class RunningCommand {
     return work.finally(this.watch(watcher));
   }
 
-  /** The output since the last call, as a terminal would leave it. */
-  read(): string {
-    return plainText(this.output.take());
+  /** The output since the last call, as a terminal would leave it, and what the model should know about it. */
+  async read(): Promise<{ log: string; notes: string[] }> {
+    const { decode, explain } = this.reading;
+    const bytes = this.output.take(this.process.alive());
+    const foreign = !isUtf8(bytes);
+    const decoded = foreign ? await decode?.(bytes)?.catch(() => undefined) : undefined;
+    const log = plainText(decoded ?? bytes.toString());
+    const notes = explain?.(log, !!this.exitCode) ?? [];
+    return { log, notes: foreign && log.includes("\uFFFD") ? [NOT_UTF8, ...notes] : notes };
   }
 
   async stop(): Promise<void> {
@@ -61,23 +79,22 @@ export class RunningCommand {
     await this.process.stop();
   }
 
-  private add(text: string): void {
-    this.output.add(text);
+  private add(bytes: Buffer): void {
+    this.output.add(bytes);
     if (!this.flooded && this.output.size > FLOOD_MEGABYTES * 2 ** 20) {
       this.flooded = true;
       void this.process.stop();
     }
-    this.pending = (text.length < MAX_RECENT_CHARACTERS ? this.pending + text : text).slice(-MAX_RECENT_CHARACTERS);
+    this.pending.add(bytes);
     this.timer ??= setTimeout(() => this.show(), LIVE_EVERY_MS);
   }
 
   private show(): void {
-    const { pending } = this;
     clearTimeout(this.timer);
     this.timer = undefined;
-    this.pending = "";
-    this.shown = (this.shown + pending).slice(-MAX_RECENT_CHARACTERS);
-    if (pending) for (const watcher of this.watchers) watcher(plainText(pending.slice(-MAX_LIVE_CHARACTERS)));
+    const text = this.pending.take(this.process.alive()).toString();
+    this.shown = (this.shown + text).slice(-MAX_RECENT_CHARACTERS);
+    if (text) for (const watcher of this.watchers) watcher(plainText(text.slice(-MAX_LIVE_CHARACTERS)));
   }
 }
 

@@ -22,8 +22,6 @@ export function chooseShell(setting?: string, terminal = WINDOWS ? undefined : p
   return WINDOWS ? powerShell() : "/bin/sh";
 }
 
-export const defaultShell = (): string => chooseShell();
-
 /** Hooks are written for bash unless they say otherwise, whatever shell the user works in. */
 export function hookShell(commandShell: string, wanted?: "bash" | "powershell"): string {
   if (wanted === "powershell") return powerShell();

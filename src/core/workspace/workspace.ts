@@ -11,7 +11,7 @@ import { explained, FileChangedError } from "./file-errors";
 import { onUnknownHost } from "./network-path";
 import { realPath } from "./real-path";
 import { replaceFile } from "./replace-file";
-import { defaultShell } from "./shell-kind";
+import { chooseShell } from "./shell-kind";
 import { checkSize, decode, encodeChange, readBytes, withLf } from "./text-file";
 
 export { FileChangedError };
@@ -22,7 +22,9 @@ interface WorkspaceOptions {
   ripgrep(): Promise<string>;
   ignore(): string[];
   editor?: Editor;
+  /** That of the user's terminal, which the setting overrides. */
   shell?: string;
+  shellSetting?(): string;
 }
 
 /** The open folders: where a path leads, and the text of their files. */
@@ -30,7 +32,6 @@ export class Workspace {
   readonly root: string;
   readonly roots: string[];
   readonly editor?: Editor;
-  readonly shell: string;
   /** What a project's own rules say about reading an absolute path. */
   readGuard?: (path: string) => "deny" | "ask" | undefined;
   private ignoreList?: { patterns: string; matcher: Ignore };
@@ -40,7 +41,10 @@ export class Workspace {
     if (this.roots[0] === undefined) throw new PlainError(t("Open a folder first."));
     this.root = this.roots[0];
     this.editor = options.editor;
-    this.shell = options.shell || defaultShell();
+  }
+
+  get shell(): string {
+    return chooseShell(this.options.shellSetting?.(), this.options.shell);
   }
 
   /** The path of the binary. */

@@ -1,0 +1,140 @@
+// Which paths a sandboxed command may read and write.
+import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { entriesOf, Scan } from "./scan";
+
+export interface SandboxRules {
+  /** gitignore patterns, for each workspace folder. */
+  unreadable: string[];
+  unwritable: string[];
+  /** Paths, at any depth, of files that grant permissions or launch programs. */
+  guarded: string[];
+  /** Absolute. */
+  unreadablePaths: string[];
+  unwritablePaths: string[];
+}
+
+export interface Paths {
+  /** Later ones may lie within earlier ones. */
+  writable: string[];
+  readOnly: string[];
+  hidden: string[];
+  /** The hidden paths that are in the workspace. */
+  hiddenInside: string[];
+  /** Guarded paths that do not exist, and so cannot be made read-only without leaving a file in their place. */
+  absent: string[];
+}
+
+/** Under the home folder. */
+const KEY_STORES = [
+  ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".vault-token", ".pgpass"],
+  ...[".netrc", ".npmrc", ".pypirc", ".git-credentials", ".gem/credentials", ".terraform.d/credentials.tfrc.json"],
+  ...[".cargo/credentials", ".cargo/credentials.toml", ".cache/huggingface/token", ".codex/auth.json"],
+  ...[".claude/.credentials.json", ".claude.json", ".config/git/credentials", ".config/gh", ".config/glab-cli"],
+  ...[".config/gcloud", ".config/op", ".local/share/keyrings", ".local/share/kwalletd", "Library/Keychains"],
+  ...[".mozilla", ".config/google-chrome", ".config/chromium", ".local/share/code-server/User"],
+  ...[".config/Code/User/globalStorage", "Library/Application Support/Code/User/globalStorage"],
+];
+
+/** Under the home folder, with the programs that fill them. None holds settings, or programs on the PATH. */
+const CACHES: [programs: RegExp, folders: string[]][] = [
+  [/(?:)/, [".npm", ".cache", ...(process.platform === "darwin" ? ["Library/Caches"] : [])]],
+  [/\bpnpm\b/, [process.platform === "darwin" ? "Library/pnpm/store" : ".local/share/pnpm/store"]],
+  [/\byarn\b/, [".yarn/berry"]],
+  [/\bbunx?\b/, [".bun/install/cache"]],
+  [/\bcargo\b/, [".cargo/registry", ".cargo/git"]],
+  [/\bgo (build|test|run|mod|get|vet)\b/, ["go/pkg"]],
+  [/\bmvnw?\b/, [".m2/repository"]],
+  [/\bgradlew?\b/, ["caches", "wrapper", "daemon", "native", ".tmp"].map((name) => `.gradle/${name}`)],
+  [/\bdotnet\b/, [".nuget/packages"]],
+];
+const CACHE_VARIABLES = ["XDG_CACHE_HOME", "npm_config_cache", "GOMODCACHE", "GOCACHE"];
+
+/** Their files take effect as soon as they appear, so these folders are read-only as a whole, even before they exist. */
+const SETTINGS_FOLDERS = [".vscode", ".claude"];
+/** In a git folder, these decide which programs git runs. */
+const GIT_CONTROLS = ["hooks", "config", "config.worktree", "commondir"];
+
+/** The paths of one workspace. */
+export class SandboxPaths {
+  private readonly scans: Scan[];
+  /** Found once, so that no command can widen what the next may write. */
+  private readonly gitFolders: string[];
+
+  constructor(private readonly roots: string[]) {
+    this.scans = roots.map((root) => new Scan(root));
+    this.gitFolders = roots.flatMap(gitFoldersOf);
+  }
+
+  async now(command: string, rules: SandboxRules): Promise<Paths> {
+    const guarded = rules.guarded.filter((name) => !/^\.git(\/|$)/.test(name));
+    const unwritable = [...guarded.map((name) => `**/${name}`), "*.code-workspace", ...rules.unwritable];
+    const found = await Promise.all(this.scans.map((scan) => scan.find(rules.unreadable, unwritable)));
+    const inRoots = (names: string[]) => this.roots.flatMap((root) => names.map((name) => join(root, name)));
+    const settings = inRoots(SETTINGS_FOLDERS);
+    const controls = [...this.gitFolders, ...found.flatMap((one) => one.repositories)].flatMap(gitControlsOf);
+    const others = inRoots(guarded.filter((name) => !SETTINGS_FOLDERS.includes(dirname(name)))).concat(controls);
+    const hiddenInside = found.flatMap((one) => one.unreadable);
+    const outside = [...KEY_STORES.map((name) => join(homedir(), name)), ...rules.unreadablePaths];
+    return {
+      writable: realPaths(["/tmp", "/var/tmp", tmpdir(), ...cachesFor(command), ...this.gitFolders, ...this.roots]),
+      readOnly: [
+        ...settings.map((folder) => (existsSync(folder) ? folder : join(folder, "settings.json"))),
+        ...realPaths([...others, ...found.flatMap((one) => one.unwritable), ...rules.unwritablePaths]),
+      ],
+      hidden: realPaths([...outside, ...hiddenInside]),
+      hiddenInside,
+      absent: [...new Set(others)].filter((path) => !existsSync(path)),
+    };
+  }
+}
+
+/** Leaves out those that do not exist. */
+export function realPaths(paths: string[]): string[] {
+  const real = paths.flatMap((path) => {
+    try {
+      return existsSync(path) ? realpathSync.native(path) : [];
+    } catch {
+      return [];
+    }
+  });
+  return [...new Set(real)];
+}
+
+/** Only a folder that exists can be made writable, so those that `command` is about to need are made. */
+function cachesFor(command: string): string[] {
+  const named = CACHE_VARIABLES.flatMap((name) => process.env[name] || []);
+  const usual = CACHES.map(([programs, names]) => ({ programs, folders: names.map((name) => join(homedir(), name)) }));
+  for (const folder of [...named, ...usual.flatMap(({ programs, folders }) => (programs.test(command) ? folders : []))])
+    try {
+      mkdirSync(folder, { recursive: true });
+    } catch {
+      // The tool could not have made it either.
+    }
+  return [...named, ...usual.flatMap(({ folders }) => folders)];
+}
+
+export const textOf = (path: string): string =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, "utf8") : "";
+
+/** Where a commit in `folder` writes. That is outside it for a worktree, a submodule, or a part of a repository. */
+function gitFoldersOf(folder: string): string[] {
+  const dotGit = join(folder, ".git");
+  if (!existsSync(dotGit)) return dirname(folder) === folder ? [] : gitFoldersOf(dirname(folder));
+  const own = resolve(folder, /^gitdir: (.+)/.exec(textOf(dotGit))?.[1] ?? ".git");
+  if (!existsSync(join(own, "HEAD"))) return [];
+  const common = resolve(own, textOf(join(own, "commondir")).trim());
+  return [common, own].filter((path) => existsSync(join(path, "HEAD")));
+}
+
+function gitControlsOf(path: string): string[] {
+  // A file in place of the folder says where the folder is.
+  if (basename(path) === ".git" && textOf(path)) return [path];
+  const isGit = existsSync(join(path, "HEAD"));
+  const parents = isGit ? [join(path, "modules"), join(path, "worktrees")] : [path];
+  const inner = parents.flatMap((parent) =>
+    entriesOf(parent).flatMap((entry) => (entry.isDirectory() ? gitControlsOf(join(parent, entry.name)) : [])),
+  );
+  return [...(isGit ? GIT_CONTROLS.map((name) => join(path, name)) : []), ...inner];
+}
