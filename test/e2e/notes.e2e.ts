@@ -122,18 +122,21 @@ test("the focus stays on a note that is edited, and a first nested note shows", 
 
 test("a key pressed while the tree is redrawn takes effect", async () => {
   const { editor } = rig;
-  await start();
-  await row("Write tests").click();
-  await expect(editor.page.locator(".statusbar")).toContainText("Ln 16,");
+  // The tree is redrawn a level at a time, so a deep note is missing from it for longest.
+  const levels = Array.from({ length: 9 }, (_, n) => `${"  ".repeat(n)}- Level\n`).join("");
+  await start(`## Decisions\n${levels}${"  ".repeat(9)}- [ ] Deep\n`);
+  await row("Deep").click({ position: { x: 150, y: 10 } });
+  await expect(editor.page.locator(".statusbar")).toContainText("Ln 11,");
   // A tick redraws the tree. Holding another key first makes F2 land at a different point of that each time.
-  for (const [round, delay] of [0, 10, 20, 40, 80, 160].entries()) {
-    await row("Write tests").getByRole("checkbox").click();
+  for (const [round, delay] of [15, 40, 80, 160].entries()) {
+    await row("Deep").getByRole("checkbox").click();
     await editor.page.keyboard.press("Shift", { delay });
     await editor.page.keyboard.press("F2");
     await expect(editor.quickInput).toBeFocused();
-    await expect(editor.quickInput).toHaveValue("Write tests");
-    await expect(row("Next steps")).toContainText(round % 2 ? "1 of 2" : "2 of 2");
+    await expect(editor.quickInput).toHaveValue("Deep");
+    await expect(row("Decisions")).toContainText(round % 2 ? "0 of 1" : "1 of 1");
     await editor.quickInput.press("Escape");
+    await expect(row("Deep")).toHaveClass(/focused/);
     await expect(editor.pane("Notes").getByRole("tree")).toBeFocused();
   }
 });

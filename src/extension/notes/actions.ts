@@ -102,6 +102,8 @@ export async function run(tree: NotesTree, name: NotesCommand, row?: Row, triedA
  */
 async function runOnceDrawn(tree: NotesTree, name: NotesCommand, triedAt?: number): Promise<void> {
   await tree.drawing;
+  // One trip to VS Code and back, in which it asks for the next level of rows if there is one.
+  await vscode.commands.executeCommand("noop");
   if (triedAt === tree.draws) return;
   const args = [{ $treeViewId: VIEW, $focusedTreeItem: true }, tree.draws];
   await vscode.commands.executeCommand("runCommands", { commands: [{ command: `${VIEW}.${name}`, args }] });

@@ -26,7 +26,7 @@ export class NotesTree {
   draws = 0;
   /** Settles when VS Code has been given the rows that it last asked for, or is about to. */
   drawing: Promise<unknown> = Promise.resolve();
-  #redrawBegun?: () => void;
+  #redrawBegun?: (rows: Promise<Row[]>) => void;
 
   constructor(
     private readonly workspace: () => Promise<Workspace | undefined>,
@@ -64,7 +64,7 @@ export class NotesTree {
   refresh(): void {
     clearTimeout(this.#timer);
     if (this.view.visible && !this.#redrawBegun)
-      this.drawing = new Promise<void>((resolve) => {
+      this.drawing = new Promise<Row[]>((resolve) => {
         this.#redrawBegun = resolve;
       });
     this.redraw();
@@ -126,7 +126,7 @@ export class NotesTree {
     });
     this.draws++;
     this.drawing = rows;
-    this.#redrawBegun?.();
+    this.#redrawBegun?.(rows);
     this.#redrawBegun = undefined;
     return rows;
   }
