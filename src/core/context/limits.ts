@@ -4,7 +4,7 @@ import type { ModelInfo } from "../models/port";
 import type { Limits } from "./usage";
 
 /** Recall worsens, and each step costs more, as a context grows. */
-const AUTO_WINDOW = 150_000;
+const AUTO_WINDOW = 100_000;
 /** The reply may take no more of a small context than this. */
 const MAX_RESERVE_SHARE = 0.2;
 const LEAD = { share: 0.2, max: 40_000 };
