@@ -103,6 +103,27 @@ test("a one-hour cache needs no refreshing", async () => {
   expect(chat.requests("warm")).toEqual([]);
 });
 
+test("old edits are cleared with old output, the newest view of their file stays, and so does a question", async () => {
+  const chat = await startChat({
+    files: { ...bulkFiles(3), "a.ts": "export const seen = 1;\n" },
+    host: { ask: async () => ({ accepted: true, text: "Yes." }) },
+  });
+  await chat.turn(
+    "Go.",
+    call("ask_user", { question: prose("question", 100) }),
+    call("read_file", { path: "a.ts" }),
+    call("write_file", { path: "new.txt", content: prose("written", 800) }),
+    ...readAll(3),
+    call("edit_file", { path: "a.ts", old_text: "= 1", new_text: "= 2" }),
+  );
+  chat.chat.memory.clearOutput();
+  await chat.reload();
+  const { text } = await chat.nextRequest();
+  expect(text).toMatch(/The question part[\s\S]*const seen = 1[\s\S]*\[write_file new\.txt: done; recall id \d+\]/);
+  expect(text).not.toMatch(/The written part|The file0 part/);
+  expect(chat.api.refusals()).toEqual([]);
+});
+
 test("old output is cleared when the cache is cold anyway, and not while it is warm", async () => {
   const chat = await startChat({ files: bulkFiles(4) });
   await chat.turn("Go.", ...readAll(4));

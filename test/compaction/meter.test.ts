@@ -113,8 +113,8 @@ test("the variable wins over the flag, the flag over a model's own value, and th
   const usage = () => chat.chat.status().usage;
   await chat.chat.refresh();
   expect(usage()).toMatchObject({
-    window: 150_000,
-    start: 120_000,
+    window: 100_000,
+    start: 80_000,
     hard: false,
     windowSource: "default",
     limit: 968_000,
@@ -136,9 +136,9 @@ test("the variable wins over the flag, the flag over a model's own value, and th
 test("the percentage can only lower the start, and a bad size is an error that changes nothing", async () => {
   const chat = await startChat({ api: { contextTokens: 1_000_000 }, settings: { autocompactPercent: 95 } });
   await chat.chat.refresh();
-  expect(chat.chat.status().usage.start).toBe(120_000);
+  expect(chat.chat.status().usage.start).toBe(80_000);
   chat.settings.autocompactPercent = 50;
-  expect(chat.chat.status().usage.start).toBe(75_000);
+  expect(chat.chat.status().usage.start).toBe(50_000);
   expect(await chat.turn("/autocompact 50k")).toMatchObject({
     kind: "failed",
     message: expect.stringContaining("100k to 1M"),
@@ -150,7 +150,7 @@ test("the percentage can only lower the start, and a bad size is an error that c
 
 test.each([
   ["auto", true],
-  ["150k", false],
+  ["100k", false],
 ])("with the window %s and a slow summary, running past it is %s", async (autocompact, past) => {
   const chat = await startChat({
     api: { contextTokens: 1_000_000, summaries: [new Promise(() => {})] },
@@ -158,5 +158,5 @@ test.each([
   });
   const { ended } = await chat.start("Go.", ...talk(34, 5000));
   await Promise.race([ended, chat.until(() => chat.chat.status().activity === "waiting")]);
-  expect(chat.requests("step").some(({ tokens }) => tokens > 150_000)).toBe(past);
+  expect(chat.requests("step").some(({ tokens }) => tokens > 100_000)).toBe(past);
 });

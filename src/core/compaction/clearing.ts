@@ -45,6 +45,8 @@ export function planClearing(
     through: Math.max(through, ...[...results].map((item) => item.entry.id)),
     spared: spared.map((item) => item.entry.id),
     steps: steps.flatMap(([reply]) => reply?.entry.id ?? []),
+    // They stand near the start, so with a warm cache they would cost more to take out than to keep.
+    files: trigger === "cold" || undefined,
     results: results.size,
     trigger,
     tokensBefore: meter.tokens(),

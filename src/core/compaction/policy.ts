@@ -6,6 +6,8 @@ import { blockText } from "../journal/entry-text";
 const MAX_SUMMARIES_TO_FIT = 3;
 /** A clearing rewrites a warm cache, so it has to free this share of the messages. */
 const MIN_CLEARED_SHARE = 0.5;
+/** With a cold cache it is free, and only has to be worth its row in the transcript. */
+const MIN_COLD_SHARE = 0.1;
 const MAX_STALLED_SUMMARIES = 3;
 
 export type Action = "none" | "clear" | "summarise" | "wait" | "fall back" | "pause" | "refuse";
@@ -23,7 +25,7 @@ export interface Situation {
   /** The summaries begun for this request, and whether one of them failed. */
   summaries: number;
   failed: boolean;
-  /** `share` is of the messages. `enough` to be worth a notice, if it costs nothing. */
+  /** `share` is of the messages. `enough` to go on for a while, if the alternative is to wait. */
   clearing?: { share: number; enough: boolean; tokensAfter: number };
   worthSummarising: boolean;
   /** Summaries in a row, a new one included, after which the task was no further on. */
@@ -34,7 +36,7 @@ export function decide(now: Situation): Action {
   const { tokens, start, ceiling, writing } = now;
   const fits = tokens <= ceiling;
   if (start === undefined) return fits ? "none" : writing ? "wait" : "refuse";
-  if (now.cold && now.clearing?.enough) return "clear";
+  if (now.cold && (now.clearing?.share ?? 0) >= MIN_COLD_SHARE) return "clear";
   if (fits && (tokens < start || writing)) return "none";
 
   const { clearing } = now;

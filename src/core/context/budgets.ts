@@ -12,7 +12,7 @@ export function budgetsFor(window: number) {
     tail: share(0.08, 24_000),
     /** The newest view of the files being worked on, which a clearing spares. */
     workingFiles: share(0.08, 16_000),
-    /** The least that a clearing must free when the cache is cold, or the alternative is to wait. */
+    /** The least that a clearing must free when the alternative is to wait. */
     freeClearing: share(0.1),
     /** All that is carried into a new window, rules aside. */
     carried: share(0.25),

@@ -1,6 +1,6 @@
 // How each journal entry is put to the model, and the smaller forms that it can take later.
 
-import { sum } from "../base/text";
+import { excerpt, sum } from "../base/text";
 import { estimateTokens } from "../base/tokens";
 import type { Blobs } from "../journal/blobs";
 import type { Attachment, EntryOf, Part, StoredMedia } from "../journal/entries";
@@ -138,7 +138,7 @@ export const stubOf = ({ entry }: ItemOf<"result">): Item => ({
  */
 export function clearedStep({ entry }: ItemOf<"assistant">, results: EntryOf<"result">[]): Item {
   const said = replyText(entry).trim();
-  const calls = results.map(({ id, tool, target, outcome }) => `[${tool} ${target}: ${outcome}; ${recallHint(id)}]`);
+  const calls = results.map(({ id, tool, target, outcome }) => `[${tool} ${excerpt(target)}: ${outcome}; ${recallHint(id)}]`);
   const record = [...(said ? [`You said: ${said}`] : []), ...calls].join("\n");
   return { ...item(entry, [textBlock(fromCarryover("cleared", record))]), cleared: true };
 }

@@ -116,7 +116,7 @@ export class Window {
     if (entry.type === "clearing" || entry.type === "compaction") this.undoneAt = undefined;
   }
 
-  #cleared({ through, spared = [], steps = [] }: EntryOf<"clearing">): Item[] {
+  #cleared({ through, spared = [], steps = [], files }: EntryOf<"clearing">): Item[] {
     const [whole, kept] = [new Set(steps), new Set(spared)];
     return stepsOf(this.items).flatMap((step) => {
       const [reply, ...results] = step;
@@ -128,7 +128,10 @@ export class Window {
         ];
       }
       const goes = (item: Item) => item.entry.id <= through && !kept.has(item.entry.id);
-      return step.map((item) => (goes(item) && this.canClear(item) ? stubOf(item) : item));
+      return step.map((item) => {
+        if (files && is("compaction")(item) && item.entry.through <= through) return withoutFiles(item);
+        return goes(item) && this.canClear(item) ? stubOf(item) : item;
+      });
     });
   }
 
@@ -205,6 +208,11 @@ export const isOpening = ({ entry }: Item): boolean => entry.type === "context" 
 
 export const lastBlock = (items: Item[]): RequestBlock | undefined =>
   items.findLast((item) => item.blocks.length > 0)?.blocks.at(-1);
+
+function withoutFiles(item: ItemOf<"compaction">): Item {
+  const parts = item.entry.parts.filter(({ kind }) => kind !== "files");
+  return parts.length < item.entry.parts.length ? compactionItem({ ...item.entry, parts }) : item;
+}
 
 function revised(item: Item, { target, summary, carried, parts }: EntryOf<"revision">): Item {
   const { entry } = item;

@@ -190,6 +190,8 @@ const body = z.discriminatedUnion("type", [
     spared: maybe(z.array(number)),
     /** The replies whose calls go too, each step leaving a short record. */
     steps: maybe(z.array(number)),
+    /** The files that compactions read again go too. */
+    files: flag,
     results: number,
     trigger: z.enum([...TRIGGERS, "cold"]),
     ...sizes,
