@@ -9,6 +9,7 @@ import type {
   CompactOptions,
   ContextReport,
   Effort,
+  LineDiff,
   NoticeAction,
   PermissionMode,
   Prompt,
@@ -20,7 +21,7 @@ import type {
 /** A proposed edit crosses as its diff, not as two whole files. */
 export type ShownAsk = { id: number } & (
   | Exclude<Ask, { kind: "edit" }>
-  | { kind: "edit"; path: string; label: string; diff: string; creates: boolean; reason?: string; agent?: string }
+  | { kind: "edit"; path: string; label: string; diff: LineDiff; creates: boolean; reason?: string; agent?: string }
 );
 
 export type Connection =
@@ -52,8 +53,8 @@ export interface PricedAttachment {
 
 /** What the webview can ask of the host. A call that fails rejects with a message for the user. */
 export interface HostApi {
-  /** Settles once the prompt is accepted, not when the turn ends. Takes slash commands too. */
-  send(prompt: Prompt): void;
+  /** Settles once the prompt is accepted, not when the turn ends. False for a command, which leaves the attachments. */
+  send(prompt: Prompt): boolean;
   /** Rewinds the conversation to before entry `id`, and sends `text` in its place. */
   resend(id: number, text: string): void;
   /** What `change` leaves out stays as it is. */
@@ -111,6 +112,11 @@ export interface HostApi {
   openDiff(path: string): void;
   revertFile(path: string): void;
   stopJob(id: number): void;
+  /** Its latest output. */
+  jobOutput(id: number): string;
+  stopAgent(agent: string): void;
+  /** Makes a read-only chat this window's. */
+  takeOver(): void;
 }
 
 export type HostMethod = keyof HostApi;

@@ -2,6 +2,7 @@
 
 export type { AssistantRow, NoticeRow, SummarisingRow, ToolRow } from "./agent/rows";
 export { messageOf } from "./base/errors";
+export type { LineDiff } from "./base/line-diff";
 export { EFFORTS, type Effort, PERMISSION_MODES, type PermissionMode } from "./base/settings";
 export { categoryLabel, formatCost, formatTokens, modeLabel, windowSourceLabel } from "./chat/labels";
 export type {

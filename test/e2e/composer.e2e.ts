@@ -6,6 +6,8 @@ import { findStoredChat } from "./support/stored-chat";
 
 const rig = useRig({ files: { ...FILES, "broken.json": "{ nope }" } });
 
+const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
 const chips = () => rig.chat.getByRole("list", { name: "Attachments" }).getByRole("listitem");
 const lastRequest = () => rig.api.requests.at(-1);
 
@@ -208,4 +210,73 @@ test("a draft stays with its chat, through a notification, the history and a mov
   await expect(rig.box).toHaveValue("for A");
   await rig.newChat();
   await expect(rig.box).toHaveValue("for a new chat");
+});
+
+test("a mention that is typed in full is attached, and so is an image from the list", async () => {
+  await rig.editor.write("dot.png", Buffer.from(PNG, "base64"));
+  await rig.turn("Explain @src/store.js, please.", say("It saves."));
+  expect(lastRequest()?.text).toContain("save149");
+  await rig.box.fill("@dot.png");
+  await rig.chat.getByRole("option", { name: "dot.png" }).click();
+  await expect(chips()).toHaveText([/dot\.png/]);
+  await rig.turn("And @dot.png?", say("A dot."));
+  expect(JSON.stringify(lastRequest()?.body).split(PNG)).toHaveLength(2);
+});
+
+test("attachments come back from the queue, a command and a rewind", async () => {
+  await startChat(rig);
+  const both = [/src\/queue\.js/, /shot\.png/];
+  rig.api.steps.push(hold().reply);
+  await rig.send("Take your time.");
+  await expect.poll(() => rig.api.steps.length).toBe(0);
+  await rig.box.fill("@src/queue.js");
+  await rig.chat.getByRole("option", { name: "queue.js" }).click();
+  await expect(chips()).toHaveCount(1);
+  await pasteImage(280, 280);
+  await rig.send("With both.");
+  await rig.button("Take back").click();
+  await expect(chips()).toHaveText(both);
+  await rig.button("Stop").click();
+  await rig.idle();
+
+  await rig.send("/context");
+  await rig.button("Close").click();
+  await expect(chips()).toHaveText(both);
+
+  await rig.turn("With both.", say("Seen."));
+  await press(row(rig, "With both."), "Edit prompt");
+  await field(rig, "Edited prompt").fill("Again, with both.");
+  await rig.button("Run again").click();
+  await expect.poll(() => lastRequest()?.text).toMatch(/Again, with both/);
+  expect(JSON.stringify(lastRequest()?.body)).toMatch(/^(?=.*image\/png).*claim149/s);
+  await rig.idle();
+
+  await rig.editor.palette("Carryover: Rewind");
+  await rig.editor.quickRow("Again, with both.").click();
+  await rig.editor.quickRow("Restore conversation only").click();
+  await expect(chips()).toHaveText(both);
+});
+
+test("after Stop, a queued message can be sent, and an edited prompt hands it back", async () => {
+  const stopWith = async (queued: string) => {
+    await startChat(rig);
+    rig.api.steps.push(hold().reply);
+    await rig.send("The first prompt.");
+    await expect.poll(() => rig.api.steps.length).toBe(0);
+    await rig.send(queued);
+    await expect(rig.button("Take back")).toBeVisible();
+    await rig.button("Stop").click();
+    await rig.idle();
+  };
+  await stopWith("Sent late.");
+  await rig.button("Send now").click();
+  await expect.poll(() => lastRequest()?.text).toContain("Sent late.");
+
+  await stopWith("Never sent.");
+  await press(row(rig, "The first prompt."), "Edit prompt");
+  await field(rig, "Edited prompt").fill("The corrected prompt.");
+  await rig.button("Run again").click();
+  await expect(rig.box).toHaveValue("Never sent.");
+  await expect.poll(() => lastRequest()?.text).toContain("The corrected prompt.");
+  expect(lastRequest()?.text).not.toContain("Never sent.");
 });

@@ -24,7 +24,9 @@ const inWorkspace = (name: string) => join(rig.editor.workspace, name);
 
 test("the language server answers for files that were never opened, and renames only the symbol meant", async () => {
   const total = { path: "use.ts", symbol: "Cart().total", line: 3 };
-  expect(await resultOf("code", { action: "references", ...total })).toMatch(/cart\.ts\n2:total\(\).*use\.ts\n3:const/s);
+  expect(await resultOf("code", { action: "references", ...total })).toMatch(
+    /cart\.ts\n2:total\(\).*use\.ts\n3:const/s,
+  );
   expect(await resultOf("code", { action: "definition", ...total })).toContain("cart.ts\n2:total(): number {");
   expect(await resultOf("code", { action: "symbols", path: "cart.ts" })).toContain("1-5 class Cart\n 2-4 method total");
   expect(await resultOf("code", { action: "symbols", symbol: "Cart" })).toContain("cart.ts\n1:export class Cart {");

@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { call, hold, say } from "../support/fake-api";
+import { call, hold, httpError, say } from "../support/fake-api";
 import { useRig } from "./support/fixture";
 import { Workbench } from "./support/workbench";
 
@@ -52,6 +52,18 @@ test("a hidden chat gets a badge and a notification when it asks, and when it fi
   await expect(rig.transcript).toContainText("Blue it is.");
 });
 
+test("a hidden turn that fails says so", async () => {
+  const reply = hold();
+  rig.api.steps.push(reply.reply);
+  await rig.send("Fail");
+  await rig.editor.openView("Explorer");
+  reply.release(httpError(403));
+  await rig.editor.toast("has failed").getByRole("button", { name: "Show" }).click();
+  await rig.button("Continue").click();
+  await expect(rig.button("Continue")).toBeHidden();
+  await rig.idle();
+});
+
 test("a chat in a tab runs beside the side bar's, and both come back after a reload", async () => {
   const { editor, api } = rig;
   const slow = hold();
@@ -72,13 +84,69 @@ test("a chat in a tab runs beside the side bar's, and both come back after a rel
   await editor.palette("View: Close All Editors");
 });
 
-test("a second window shows the chat read-only, and takes it over when the first closes, which ends its jobs", async () => {
-  const { editor, api } = rig;
-  const server = call("run_command", { command: "echo $$ > pid; exec sleep 600", background: true });
-  await rig.turn("Start the server", server, say("It is running."));
-  const pid = Number(await editor.read("pid"));
-  expect(isRunning(pid)).toBe(true);
+test("the status line says what the turn does and for how long, counts down to a retry, and continues after Stop", async () => {
+  const line = rig.chat.locator(".progress");
+  const wait = call("run_command", { command: "until [ -e go ]; do sleep 0.1; done" });
+  rig.api.steps.push(wait, httpError(529, undefined, { retryAfterMs: 40_000 }), say("Continued."));
+  await rig.send("Wait for it");
+  await expect(line).toContainText("Run: until");
+  await expect(line.getByRole("timer")).toHaveText(/^([2-9]|\d\d) s$/);
+  await rig.editor.write("go", "");
+  const left = async () => Number(/Trying again in (\d+) s/.exec(await line.innerText())?.[1]);
+  await expect.poll(left).toBeGreaterThan(0);
+  const first = await left();
+  await expect.poll(left).toBeLessThan(first);
+  await rig.button("Stop").click();
+  await expect(line).toContainText("Stopped");
+  await rig.button("Continue").click();
+  await expect(rig.transcript).toContainText("Continued.");
+  await expect(line).toBeHidden();
+});
 
+test("when the host dies under a subagent, its task and work can be opened, and the turn continued", async () => {
+  const { editor, api } = rig;
+  // The command's parent is the extension host that this test started.
+  const note = call("run_command", { command: "echo $PPID > host" });
+  api.steps.push(call("agent", { task: "Find the host." }), note, hold().reply);
+  await rig.send("Delegate it");
+  await expect.poll(() => api.steps.length).toBe(0);
+  process.kill(Number(await editor.read("host")), "SIGKILL");
+  await editor.page.reload();
+  await editor.ready();
+  await rig.openChat();
+  await expect(rig.chat.locator(".progress")).toContainText("Interrupted");
+  await rig.button("Subagent Find the host.").press("Enter");
+  await expect(rig.chat.getByRole("region", { name: "Subagent: Find the host." })).toContainText("echo $PPID");
+  api.steps.push(say("Back again."));
+  await rig.button("Continue").click();
+  await expect.poll(() => api.steps.length).toBe(0);
+  await rig.idle();
+});
+
+test("a job shows its output, outlasts leaving its chat, and its crash is told to the user and the model", async () => {
+  const { editor } = rig;
+  const command =
+    "until [ -e speak ]; do sleep 0.1; done; echo $((6 * 7)) up; until [ -e crash ]; do sleep 0.1; done; exit 7";
+  await rig.turn("Start a job", call("run_command", { command, background: true }), say("Started."));
+  const jobs = rig.chat.getByRole("list", { name: "Background jobs" });
+  await jobs.getByRole("button", { name: /^until/ }).click();
+  await expect(jobs).toContainText("No output yet.");
+  await editor.write("speak", "");
+  await expect(jobs).toContainText("42 up");
+
+  await rig.send("/clear");
+  await editor.dialog("These background jobs will end", "Cancel");
+  await rig.newChat();
+  await editor.toast("still runs").getByRole("button", { name: "Show" }).click();
+  await expect(jobs).toBeVisible();
+  await editor.write("crash", "");
+  await expect(rig.transcript).toContainText(/Job 1 .* exit code 7/);
+  await rig.turn("And now?", say("It crashed."));
+  expect(rig.lastStep.text).toContain("exit code 7");
+});
+
+test("a second window follows a chat read-only, leaves it to the first on a reload, and can take it over", async () => {
+  const { editor, api } = rig;
   const page = await editor.page.context().browser()?.newPage();
   if (!page) throw new Error("The browser has gone.");
   await page.goto(editor.page.url());
@@ -87,16 +155,32 @@ test("a second window shows the chat read-only, and takes it over when the first
   const chat = await second.chat();
   await second.palette("Carryover: Show History");
   await second.quickRow("Something else").click();
-  await expect(chat.getByText("It is running.")).toBeVisible();
   const box = chat.getByRole("textbox", { name: "Message" });
-  await expect(chat.getByText("Read-only.")).toBeVisible();
+  await expect(chat.locator(".dock")).toContainText(/Read-only\..*the window “workspace”/);
   await expect(box).toBeDisabled();
 
-  await editor.page.goto("about:blank");
-  await expect.poll(() => isRunning(pid)).toBe(false);
+  const startServer = async (text: string) => {
+    const server = call("run_command", { command: "echo $$ > pid; exec sleep 600", background: true });
+    await rig.turn("Start the server", server, say(text));
+    await expect(chat.getByText(text)).toBeVisible();
+    const pid = Number(await editor.read("pid"));
+    expect(isRunning(pid)).toBe(true);
+    return pid;
+  };
+  const before = await startServer("It is running.");
+  await rig.reload();
+  await expect.poll(() => isRunning(before)).toBe(false);
+  const after = await startServer("It is running again.");
+  await expect(box).toBeDisabled();
+
+  await chat.getByRole("button", { name: "Take Over" }).click();
+  await second.dialog("Take this chat over?", "Take Over");
   api.steps.push(say("Taken over."));
   await box.fill("Go on here");
   await box.press("Enter");
   await expect(chat.getByText("Taken over.")).toBeVisible();
   expect(rig.lastStep.text).toContain("Start the server");
+  expect(isRunning(after)).toBe(false);
+  await expect(rig.box).toBeDisabled();
+  await expect(rig.transcript).toContainText("Taken over.");
 });

@@ -6,6 +6,8 @@ import type { ShownAsk } from "../../src/protocol";
 import { Markdown } from "../markdown/markdown";
 import { focusComposer } from "../state/draft";
 import { act } from "../state/host";
+import { chat, status } from "../state/store";
+import { StopAgentButton } from "../transcript/tool-call";
 import { Button, Icon, IconButton, PathLink, Preformatted } from "../ui/controls";
 import { TextField } from "../ui/text-field";
 import { Diff } from "./diff";
@@ -14,8 +16,6 @@ type AskOf<Kind extends ShownAsk["kind"]> = Extract<ShownAsk, { kind: Kind }>;
 
 interface Props<Ask = ShownAsk> {
   ask: Ask;
-  /** How many more wait behind this one. */
-  waiting: number;
 }
 
 function answer({ id }: ShownAsk, given: Answer): Promise<boolean> {
@@ -23,22 +23,23 @@ function answer({ id }: ShownAsk, given: Answer): Promise<boolean> {
   return act("answer", id, given);
 }
 
-export function AskPrompt({ ask, waiting }: Props) {
-  if (ask.kind === "question") return <Question ask={ask} waiting={waiting} />;
-  if (ask.kind === "plan") return <Plan ask={ask} waiting={waiting} />;
-  return <Approval ask={ask} waiting={waiting} />;
+export function AskPrompt({ ask }: Props) {
+  if (ask.kind === "question") return <Question ask={ask} />;
+  if (ask.kind === "plan") return <Plan ask={ask} />;
+  return <Approval ask={ask} />;
 }
 
 interface FrameProps {
   icon: string;
   title: ComponentChildren;
   tool?: ComponentChildren;
-  waiting: number;
+  ask: ShownAsk;
   children: ComponentChildren;
 }
 
-function Frame({ icon, title, tool, waiting, children }: FrameProps) {
+function Frame({ icon, title, tool, ask, children }: FrameProps) {
   const id = useId();
+  const waiting = (status.value?.questions ?? 1) - 1;
   return (
     <fieldset class="ask" aria-labelledby={id}>
       <div class="item">
@@ -46,18 +47,33 @@ function Frame({ icon, title, tool, waiting, children }: FrameProps) {
         <strong id={id} class="grow">
           {title}
         </strong>
-        {waiting > 0 && <span class="figure">{t("{0} more", waiting)}</span>}
         {tool}
       </div>
+      {ask.agent && <Asker agent={ask.agent} />}
+      {waiting > 0 && <p class="hint">{t("Waiting behind this one: {0}", waiting)}</p>}
       {children}
     </fieldset>
   );
 }
 
+function Asker({ agent }: { agent: string }) {
+  const row = chat.value.rows.findLast((row) => row.kind === "tool" && row.agent === agent);
+  const task = row?.kind === "tool" ? row.target : agent;
+  return (
+    <div class="item hint">
+      <Icon name="hubot" />
+      <span class="clip" title={task}>
+        {t("Subagent: {0}", task)}
+      </span>
+      <StopAgentButton agent={agent} />
+    </div>
+  );
+}
+
 /** The ways to accept, then Reject with its reason. */
-function Verdict({ ask, children }: { ask: ShownAsk; children: ComponentChildren }) {
+function Verdict({ ask, edited, children }: { ask: ShownAsk; edited?: string; children: ComponentChildren }) {
   const [reason, setReason] = useState("");
-  const reject = () => answer(ask, { accepted: false, text: reason.trim() || undefined });
+  const reject = () => answer(ask, { accepted: false, text: reason.trim() || undefined, edited });
   return (
     <>
       <div class="actions">
@@ -111,21 +127,26 @@ function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "progra
   }
 }
 
-function Approval({ ask, waiting }: Props<Parameters<typeof subjectOf>[0]>) {
+function Approval({ ask }: Props<Parameters<typeof subjectOf>[0]>) {
   const { icon, title, body } = subjectOf(ask);
   const rules = "rules" in ask && ask.rules?.length ? ask.rules.join(", ") : undefined;
   const tool = ask.kind === "edit" && (
     <IconButton icon="diff" label={t("Open diff")} onClick={() => act("reviewEdit", ask.id)} />
   );
   return (
-    <Frame icon={icon} title={title} tool={tool} waiting={waiting}>
+    <Frame ask={ask} icon={icon} title={title} tool={tool}>
       {body}
       {"reason" in ask && ask.reason && <p class="hint">{ask.reason}</p>}
-      {rules && <p class="hint">{t("“Always allow” covers: {0}", rules)}</p>}
+      {rules && <p class="hint">{t("“Always allow” covers, in this project: {0}", rules)}</p>}
       <Verdict ask={ask}>
         <Button onClick={() => answer(ask, { accepted: true })}>
           {ask.kind === "edit" ? t("Accept") : t("Allow")}
         </Button>
+        {ask.kind === "edit" && !ask.reason && (
+          <Button secondary onClick={() => answer(ask, { accepted: true, always: true })}>
+            {t("Accept all edits in this turn")}
+          </Button>
+        )}
         {rules && (
           <Button secondary onClick={() => answer(ask, { accepted: true, always: true })}>
             {t("Always allow")}
@@ -136,14 +157,14 @@ function Approval({ ask, waiting }: Props<Parameters<typeof subjectOf>[0]>) {
   );
 }
 
-function Question({ ask, waiting }: Props<AskOf<"question">>) {
+function Question({ ask }: Props<AskOf<"question">>) {
   const [text, setText] = useState("");
   const reply = (text: string) => text && answer(ask, { accepted: true, text });
   const skip = (
     <IconButton icon="close" label={t("Skip the question")} onClick={() => answer(ask, { accepted: false })} />
   );
   return (
-    <Frame icon="question" title={t("A question for you")} tool={skip} waiting={waiting}>
+    <Frame ask={ask} icon="question" title={t("A question for you")} tool={skip}>
       <div class="ask-body stack">
         <Markdown text={ask.question} />
         {ask.choices.map((choice) => (
@@ -166,7 +187,7 @@ function Question({ ask, waiting }: Props<AskOf<"question">>) {
   );
 }
 
-function Plan({ ask, waiting }: Props<AskOf<"plan">>) {
+function Plan({ ask }: Props<AskOf<"plan">>) {
   const [plan, setPlan] = useState(ask.plan);
   const [editing, setEditing] = useState(false);
   const tool = (
@@ -177,12 +198,12 @@ function Plan({ ask, waiting }: Props<AskOf<"plan">>) {
     />
   );
   return (
-    <Frame icon="checklist" title={t("Go ahead with this plan?")} tool={tool} waiting={waiting}>
+    <Frame ask={ask} icon="checklist" title={t("Go ahead with this plan?")} tool={tool}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls what has the focus. */}
       <div class="ask-body" tabIndex={0}>
         {editing ? <TextField focused label={t("Plan")} value={plan} onInput={setPlan} /> : <Markdown text={plan} />}
       </div>
-      <Verdict ask={ask}>
+      <Verdict ask={ask} edited={plan === ask.plan ? undefined : plan}>
         <Button onClick={() => answer(ask, { accepted: true, text: plan })}>{t("Approve plan")}</Button>
       </Verdict>
     </Frame>

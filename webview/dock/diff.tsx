@@ -1,23 +1,22 @@
 import { t } from "@vscode/l10n";
+import type { LineDiff } from "../../src/core/view";
 import { Preformatted } from "../ui/controls";
 
-const MAX_LINES = 400;
 const KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk" };
 
-/** A unified diff, without its file header. */
-export function Diff({ diff }: { diff: string }) {
-  const all = diff.trimEnd().split("\n");
-  const lines = all.slice(all.findIndex((line) => line.startsWith("@@")) + 1);
-  return (
-    <Preformatted class="printout diff">
-      {lines.slice(0, MAX_LINES).map((line, at) => (
-        <span key={at} class={KINDS[line.charAt(0)]}>
-          {line.startsWith("@@") ? "⋯" : line}
-        </span>
-      ))}
-      {lines.length > MAX_LINES && (
-        <span class="hunk">{t("Open the diff for {0} more lines.", lines.length - MAX_LINES)}</span>
-      )}
-    </Preformatted>
-  );
-}
+export const Diff = ({ diff }: { diff: LineDiff }) => (
+  <Preformatted class="printout diff">
+    {diff.lines.map((line, at) => (
+      <span key={at} class={KINDS[line.charAt(0)]}>
+        {line.startsWith("@") ? "⋯" : line}
+      </span>
+    ))}
+    {diff.cut && <span class="hunk">{t("The diff editor shows the whole change")}</span>}
+  </Preformatted>
+);
+
+export const LineCounts = ({ diff: { added, removed } }: { diff: LineDiff }) => (
+  <span class="figure line-counts" title={t("Lines added: {0}, removed: {1}", added, removed)}>
+    {added > 0 && <span class="added">+{added}</span>} {removed > 0 && <span class="removed">−{removed}</span>}
+  </span>
+);

@@ -4,11 +4,12 @@ import { formatCost } from "../../src/core/view";
 import { act, failure } from "../state/host";
 import { asks, connection, isEmpty, status } from "../state/store";
 import { Callout } from "../ui/callout";
-import { Button, IconButton, Spinner } from "../ui/controls";
+import { Button, IconButton } from "../ui/controls";
 import { tokenCount } from "../ui/format";
 import { ObstacleActions, obstacleOf } from "../welcome";
 import { AskPrompt } from "./ask-prompt";
 import { Tray } from "./tray";
+import { TurnStatus } from "./turn-status";
 
 /** What waits for the user or is under way. It sits above the composer, wherever the transcript is scrolled to. */
 export function Dock() {
@@ -26,26 +27,22 @@ export function Dock() {
         <Callout
           level="info"
           icon="lock"
-          actions={<Button onClick={() => act("noticeAction", "new-chat")}>{t("New Chat")}</Button>}
+          actions={
+            <>
+              <Button onClick={() => act("takeOver")}>{t("Take Over")}</Button>
+              <Button secondary onClick={() => act("noticeAction", "new-chat")}>
+                {t("New Chat")}
+              </Button>
+            </>
+          }
         >
           <strong>{t("Read-only.")}</strong> {now.readOnly}
         </Callout>
       )}
       {now?.resumeOffer && !now.readOnly && <ResumeOffer {...now.resumeOffer} />}
-      {ask ? <AskPrompt key={ask.id} ask={ask} waiting={asks.value.length - 1} /> : now && <Progress status={now} />}
+      {ask ? <AskPrompt key={ask.id} ask={ask} /> : now && <TurnStatus status={now} />}
       <Failure />
       {now && <Tray status={now} />}
-    </div>
-  );
-}
-
-function Progress({ status: { activity, retry, summarising } }: { status: ChatStatus }) {
-  if (activity === "idle") return null;
-  const working = summarising ? t("Working, while a summary is written…") : t("Working…");
-  return (
-    <div class="progress hint">
-      <Spinner />
-      <span>{retry?.reason ?? (activity === "waiting" ? t("Waiting for the summary…") : working)}</span>
     </div>
   );
 }

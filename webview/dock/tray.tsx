@@ -5,6 +5,7 @@ import { readOnly } from "../state/store";
 import { useQuery } from "../state/use-query";
 import { Icon, IconButton, Link } from "../ui/controls";
 import { DisclosureButton, useDisclosure } from "../ui/disclosure";
+import { Job } from "./job";
 
 /** Changed files, background jobs and queued messages. */
 export function Tray({ status }: { status: ChatStatus }) {
@@ -24,15 +25,8 @@ export function Tray({ status }: { status: ChatStatus }) {
       {changedFiles > 0 && changes.open && <ChangedFiles version={`${status.id} ${changedFiles} ${status.activity}`} />}
       {jobs.length > 0 && (
         <ul aria-label={t("Background jobs")}>
-          {jobs.map(({ id, command }) => (
-            <li key={id} class="item">
-              <Icon name="server-process" />
-              <span class="clip command" title={command}>
-                {command}
-              </span>
-              <span class="figure">{t("job {0}", id)}</span>
-              <IconButton icon="debug-stop" label={t("End job {0}", id)} onClick={() => act("stopJob", id)} />
-            </li>
+          {jobs.map((job) => (
+            <Job key={job.id} {...job} />
           ))}
         </ul>
       )}
@@ -45,6 +39,9 @@ export function Tray({ status }: { status: ChatStatus }) {
                 {text}
               </span>
               <span class="figure">{t("queued")}</span>
+              {status.activity === "idle" && (
+                <IconButton icon="arrow-up" label={t("Send now")} onClick={() => act("noticeAction", "continue")} />
+              )}
               <IconButton icon="reply" label={t("Take back")} onClick={() => act("unqueue", id)} />
             </li>
           ))}

@@ -2,7 +2,18 @@ import { batch } from "@preact/signals";
 import type { Snapshot, ToWebview } from "../../src/protocol";
 import { compose, loadDraft } from "./draft";
 import { failure, post, settle } from "./host";
-import { asks, chat, chatId, connection, destination, expanded, panel, setExpanded, showPreview } from "./store";
+import {
+  asks,
+  chat,
+  chatId,
+  connection,
+  destination,
+  expanded,
+  panel,
+  readOnly,
+  setExpanded,
+  showPreview,
+} from "./store";
 import { fromPage, reduce } from "./transcript";
 
 /** Asks the host for a snapshot, and follows its changes from then on. */
@@ -44,8 +55,8 @@ function load(snapshot: Snapshot): void {
     expanded.value = new Set();
     panel.value = undefined;
     failure.value = undefined;
-    loadDraft(snapshot.draft);
   }
+  if (snapshot.status?.id !== chatId.value || readOnly.value) loadDraft(snapshot.draft);
   chat.value = fromPage(snapshot);
   asks.value = snapshot.asks;
   connection.value = snapshot.connection;

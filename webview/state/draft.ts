@@ -1,6 +1,6 @@
 import { batch, effect, signal } from "@preact/signals";
 import type { Draft, PricedAttachment } from "../../src/protocol";
-import { act, call, showFailure, vscode } from "./host";
+import { call, failure, showFailure, vscode } from "./host";
 import { chatId, destination, panel } from "./store";
 
 const MAX_HISTORY = 50;
@@ -57,8 +57,7 @@ export function attach(priced: Promise<PricedAttachment>): void {
 /** A mention would attach the file again when the message is sent, so it loses its @. */
 export function detach(removed: PricedAttachment): void {
   attachments.value = attachments.value.filter((one) => one !== removed);
-  if (removed.attachment.kind !== "path") return;
-  const { path } = removed.attachment;
+  const path = removed.attachment.kind === "path" ? removed.attachment.path : removed.label;
   draft.value = draft.value.replace(/@("[^"]+"|\S+)/g, (whole, word) => (whole === mentionOf(path) ? word : whole));
 }
 
@@ -76,9 +75,11 @@ export async function sendDraft(): Promise<void> {
     destination.value = "end";
     if (text) history.value = [...history.value.filter((old) => old !== text), text].slice(-MAX_HISTORY);
   });
-  if (await act("send", { text, attachments: sent.map(({ attachment }) => attachment) })) return;
-  if (id !== chatId.value) return save(id, { text, attachments: sent });
-  const typedSince = draft.value;
-  draft.value = text;
-  compose(typedSince, sent);
+  failure.value = undefined;
+  const used = await call("send", { text, attachments: sent.map(({ attachment }) => attachment) }).catch(showFailure);
+  if (used) return;
+  const back = used === false ? "" : text;
+  if (id !== chatId.value) return save(id, { text: back, attachments: sent });
+  draft.value = [back, draft.value].filter(Boolean).join("\n\n");
+  attachments.value = [...sent, ...attachments.value];
 }

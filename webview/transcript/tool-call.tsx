@@ -2,6 +2,8 @@ import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useContext } from "preact/hooks";
 import type { ToolRow } from "../../src/core/view";
+import { Diff, LineCounts } from "../dock/diff";
+import { Markdown } from "../markdown/markdown";
 import { act } from "../state/host";
 import type { Slotted } from "../state/transcript";
 import { Icon, IconButton, Link, PathLink, Preformatted, Spinner } from "../ui/controls";
@@ -10,7 +12,7 @@ import { PinButton, PinMark } from "./pin";
 
 const LIVE_LINES = 5;
 
-function looksOf(tool: string): [icon: string, verb: string] {
+export function looksOf(tool: string): [icon: string, verb: string] {
   const known: Record<string, [string, string]> = {
     read_file: ["file", t("Read")],
     edit_file: ["edit", t("Edit")],
@@ -43,6 +45,10 @@ function troubleOf({ state, exitCode }: ToolRow): string | undefined {
   }[state];
 }
 
+export const StopAgentButton = ({ agent }: { agent: string }) => (
+  <IconButton icon="debug-stop" label={t("Stop this subagent")} onClick={() => act("stopAgent", agent)} />
+);
+
 /** `children` stand in for the output when the row is open. */
 export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: ComponentChildren }) {
   const agent = useContext(AgentContext);
@@ -67,11 +73,13 @@ export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: 
             </PathLink>
           </span>
         )}
+        {row.diff && <LineCounts diff={row.diff} />}
         {trouble && <span class="trouble">{trouble}</span>}
         <div class="row-tools">
           {path && row.changed && (
             <IconButton icon="diff" label={t("Show changes")} onClick={() => act("openDiff", path)} />
           )}
+          {running && row.agent && <StopAgentButton agent={row.agent} />}
           <PinButton id={id} />
         </div>
       </div>
@@ -79,6 +87,8 @@ export function ToolCall({ row, children }: { row: Slotted<ToolRow>; children?: 
       {disclosure.open && (
         <div class="aside stack">
           {row.tool === "run_command" && <p class="verbatim command">{target}</p>}
+          {row.diff && <Diff diff={row.diff} />}
+          {row.plan && <Markdown text={row.plan} />}
           {children || (
             <Preformatted class={running ? "printout growing" : "printout"}>
               <span>{output || (running ? t("No output yet.") : t("No output."))}</span>

@@ -28,11 +28,7 @@ export function UserMessage({ row }: { row: Slotted<UserRow> }) {
     return (
       <InlineForm
         label={t("Edited prompt")}
-        hint={
-          row.attachments.length > 0
-            ? t("The conversation goes back to this point, without these attachments. Your files stay as they are.")
-            : t("The conversation goes back to this point. Your files stay as they are.")
-        }
+        hint={t("The conversation goes back to this point. Your files stay as they are.")}
         initial={text}
         action={t("Run again")}
         onSubmit={(edited) => act("resend", id, edited)}

@@ -13,6 +13,8 @@ export interface Host extends ProjectHost {
   saveSetting<Key extends keyof Settings>(key: Key, value: Settings[Key]): Promise<void>;
   /** Unparsed sizes that win over the `autocompact` setting. */
   autocompact?: { environment?: string; flag?: string };
+  /** How another process names this one to its user, when it finds a chat in use. */
+  name?: string;
   /** The command line has slash commands of its own. */
   terminal?: boolean;
   /** Diagnostics without message text or secrets. */

@@ -1,4 +1,5 @@
 // The rows of the transcript that can be on show before they are stored.
+import type { LineDiff } from "../base/line-diff";
 import type { NoticeEntry, ResultEntry, Trigger } from "../journal/entries";
 
 /** `key` is unique and steady. `id` is the journal entry, which a row still being written does not have. */
@@ -24,6 +25,9 @@ export interface ToolRow extends RowBase {
   /** The file that was read or changed, as an absolute path. */
   path?: string;
   changed?: boolean;
+  diff?: LineDiff;
+  /** The plan as it was presented, or as the user approved it. */
+  plan?: string;
   exitCode?: number;
   /** The subagent whose transcript belongs under this row. */
   agent?: string;

@@ -1,4 +1,5 @@
 import { messageOf, PlainError } from "../base/errors";
+import { lineDiff } from "../base/line-diff";
 import { excerpt } from "../base/text";
 import type { ChatState } from "../context/chat-state";
 import { recallHint } from "../context/markers";
@@ -16,6 +17,7 @@ import { recordingChange } from "./record-change";
 const MAX_AT_ONCE = 8;
 /** However many calls a step makes, each can say this much. */
 const MIN_BUDGET = 100;
+const MAX_DIFF_LINES = 120;
 
 type Outcome = ToolOutput & { outcome?: ResultEntry["outcome"] };
 
@@ -84,7 +86,11 @@ export class CallRunner {
         progress,
       });
       const refusal = await approve(prepared.access, call.id, signal);
-      if (refusal) return { ...refusal, outcome: "refused" };
+      if (refusal) {
+        // The user's words follow all of the step's results, so this says which call they are about.
+        const about = refusal.userWords ? ` Their reason, for ${target}: ${excerpt(refusal.userWords, 200)}` : "";
+        return { ...refusal, text: refusal.text + about, outcome: "refused" };
+      }
       return recordingChange(chatState, prepared.access.kind === "edit" ? prepared.access : undefined, async () => {
         // Should the machine die now, the journal shows that this call may have run.
         if (!tool.parallel) await state.journal.sync();
@@ -96,6 +102,9 @@ export class CallRunner {
     const output = await attempt().catch(
       (error): Outcome => (signal.aborted ? interrupted(call) : { text: messageOf(error), failed: true }),
     );
+    const { changed } = output;
+    const diff = changed && (await lineDiff(changed.before ?? "", changed.after, MAX_DIFF_LINES));
+    if (diff) diff.lines = state.redact(diff.lines.join("\n")).split("\n");
     const outcome = output.outcome ?? (!output.failed ? "done" : signal.aborted ? "interrupted" : "failed");
     // First, because they must not be lost if the host dies before the result is stored.
     if (output.userWords?.trim())
@@ -105,7 +114,7 @@ export class CallRunner {
     const whole = lean === output.text && capOutput(lean, budgetTokens, "") === lean;
     const full = whole ? undefined : state.store(output.text);
     const text = whole ? lean : shorten(lean, budgetTokens, recallHint(state.journal.lastId + 1));
-    const facts = { ...output.facts, ...(output.changed && { changed: output.changed.path }) };
+    const facts = { ...output.facts, ...(changed && { changed: changed.path, diff }) };
     const media = output.media?.map(({ bytes, ...about }) => ({
       ...about,
       blob: state.journal.blobs.put(bytes),

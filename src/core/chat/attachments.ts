@@ -8,6 +8,7 @@ import type { Meter } from "../context/meter";
 import type { Blobs } from "../journal/blobs";
 import type { Attachment, UserEntry } from "../journal/entries";
 import { capOutput } from "../tools/cap-output";
+import { measureImage } from "../tools/read-media";
 import { toolPath } from "../tools/tool-path";
 import { filesUnder } from "../workspace/ripgrep";
 import type { Workspace } from "../workspace/workspace";
@@ -22,8 +23,13 @@ const POINTER = "recall finds the rest";
 export const attachmentTokens = (attachment: Attachment): number =>
   attachment.kind === "image" ? attachment.tokens : estimateTokens(attachment.text);
 
-async function readPath(written: string, workspace: Workspace): Promise<{ label: string; text: string }> {
-  const path = toolPath(workspace, written);
+/** A path becomes the text or the image that it names. */
+async function loaded(
+  attachment: PromptAttachment,
+  workspace: Workspace,
+): Promise<Exclude<PromptAttachment, { kind: "path" }>> {
+  if (attachment.kind !== "path") return attachment;
+  const path = toolPath(workspace, attachment.path);
   const label = workspace.label(path);
   if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     const { files } = await filesUnder(workspace, [label], new AbortController().signal);
@@ -32,11 +38,17 @@ async function readPath(written: string, workspace: Workspace): Promise<{ label:
       .slice(0, MAX_LISTED_FILES)
       .filter((file) => !workspace.ignored(file));
     const more = files.length > MAX_LISTED_FILES ? [`[${files.length - MAX_LISTED_FILES} more]`] : [];
-    return { label: `${label}/`, text: [...listed, ...more].join("\n") };
+    return { kind: "text", label: `${label}/`, text: [...listed, ...more].join("\n") };
+  }
+  const bytes = /\.(png|jpe?g|gif|webp)$/i.test(path) && workspace.readBytes(path);
+  if (bytes) {
+    const image = await measureImage(bytes);
+    if (!image) throw new PlainError(t("{0} could not be read as an image.", label));
+    return { kind: "image", label, base64: bytes.toString("base64"), ...image };
   }
   const text = await workspace.readText(path);
   if (text === undefined) throw new PlainError(t("There is no file {0}.", label));
-  return { label, text };
+  return { kind: "text", label, text };
 }
 
 function checkedImage(image: Extract<PromptAttachment, { kind: "image" }>) {
@@ -56,14 +68,15 @@ export async function priceAttachment(
   attachment: PromptAttachment,
   workspace: Workspace,
 ): Promise<{ label: string; tokens: number }> {
-  if (attachment.kind === "image") return checkedImage(attachment);
-  const { label, text } = attachment.kind === "path" ? await readPath(attachment.path, workspace) : attachment;
-  return { label, tokens: estimateTokens(text) };
+  const content = await loaded(attachment, workspace);
+  return content.kind === "image"
+    ? checkedImage(content)
+    : { label: content.label, tokens: estimateTokens(content.text) };
 }
 
-async function stored(state: ChatState, workspace: Workspace, attachment: PromptAttachment): Promise<Attachment> {
+async function stored(state: ChatState, workspace: Workspace, given: PromptAttachment): Promise<Attachment> {
+  const attachment = await loaded(given, workspace);
   if (attachment.kind === "text") return attachment;
-  if (attachment.kind === "path") return { kind: "text", ...(await readPath(attachment.path, workspace)) };
   const [checked, bytes] = [checkedImage(attachment), Buffer.from(attachment.base64, "base64")];
   state.create();
   return {

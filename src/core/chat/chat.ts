@@ -7,13 +7,14 @@ import type { TurnEnd } from "../agent/report-failure";
 import { TaskQueue } from "../base/async";
 import { REAL_CLOCK } from "../base/clock";
 import { messageOf, PlainError } from "../base/errors";
+import { excerpt } from "../base/text";
 import type { ChoiceEntry } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
 import { chatFolder, newChatId } from "../journal/folders";
 import { JOURNAL_FILE, Journal } from "../journal/journal";
 import { Project } from "../project/project";
 import { askUserTool } from "../tools/ask-user";
-import { Jobs } from "../workspace/jobs";
+import { type JobEnd, Jobs } from "../workspace/jobs";
 import { AgentView } from "./agent-view";
 import { Asks } from "./asks";
 import { draftOf } from "./attachments";
@@ -52,7 +53,7 @@ export class Chat {
 
   /** With `readOnly`, which says why, no lock is taken. */
   static async open(host: Host, id: string, { readOnly }: { readOnly?: string } = {}): Promise<Chat> {
-    const chat = new Chat(host, id, openJournal(host.home, id, readOnly), "resume");
+    const chat = new Chat(host, id, openJournal(host, id, readOnly), "resume");
     if (chat.opened.readOnly) return chat;
     try {
       recoverFromCrash(chat.#agent);
@@ -71,25 +72,31 @@ export class Chat {
   ) {
     const { journal } = opened;
     const changed = () => this.#view.statusChanged();
-    const asks = new Asks(host, changed);
+    const asks = new Asks(host, changed, () => this.#agent.running);
     const warn = (text: string) => !opened.readOnly && this.#agent.state.notify("warning", text);
     const project = new Project(host, { id, transcriptPath: join(journal.folder, JOURNAL_FILE) }, warn);
     this.#view = new AgentView(
       id,
       {
-        services: { host, clock: host.clock ?? REAL_CLOCK, project, jobs: new Jobs(changed), ask: asks.ask },
+        services: {
+          host,
+          clock: host.clock ?? REAL_CLOCK,
+          project,
+          jobs: new Jobs(changed, (end) => this.#jobEnded(end)),
+          ask: asks.ask,
+        },
         journal,
         start,
         moreTools: (agent) => [askUserTool(asks.ask), presentPlanTool(agent), this.#subagents.tool],
         onCreate: () => {
-          opened.release ??= takeLock(journal.folder);
+          opened.release ??= takeLock(journal.folder, host.name);
         },
       },
       this.#emit,
       () => ({
         readOnly: opened.readOnly,
         resumeOffer: this.#resumeOffer,
-        ...(asks.waiting && { activity: "asking" }),
+        ...(asks.waiting > 0 && { activity: "asking", questions: asks.waiting }),
       }),
     );
     this.#agent = this.#view.agent;
@@ -186,6 +193,16 @@ export class Chat {
     return this.#agent.services.jobs.stop(id);
   }
 
+  /** Its latest output. */
+  jobOutput(id: number): string {
+    return this.#agent.state.redact(this.#agent.services.jobs.get(id)?.recent() ?? "");
+  }
+
+  /** The turn goes on without this subagent. */
+  stopAgent(name: string): void {
+    this.#subagents.stop(name);
+  }
+
   dismissResumeOffer(): void {
     this.#resumeOffer = undefined;
     this.#agent.compaction.resumeInFull = true;
@@ -234,6 +251,19 @@ export class Chat {
     const listed = await this.#agent.services.host.models.list().catch(() => []);
     if (!listed.some((model) => model.id === id))
       throw new PlainError(t('"{0}" is not a model id. Send /model alone to see the models.', id));
+  }
+
+  #jobEnded({ id, command, exitCode, stopped }: JobEnd): void {
+    if (this.#closing.signal.aborted) return;
+    const { state, briefing, services, running } = this.#agent;
+    try {
+      const text = t("Job {0} ({1}) ended with exit code {2}.", id, excerpt(command, 80), exitCode);
+      if (!stopped) state.notify(exitCode === 0 ? "info" : "warning", text);
+      // Stored now, as the chat may be closed before its next turn.
+      if (!running) for (const news of services.jobs.takeNews()) briefing.tell("reminder", news);
+    } catch (error) {
+      this.#agent.report(error);
+    }
   }
 
   /** The status that goes with the end of a turn arrives before it. */

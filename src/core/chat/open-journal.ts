@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
+import type { Host } from "../agent/host";
 import { codeOf, messageOf, PlainError } from "../base/errors";
 import type { ChatState } from "../context/chat-state";
 import { Journal } from "../journal/journal";
@@ -15,20 +16,20 @@ export interface OpenJournal {
 }
 
 /** Gives the function that releases it. */
-export function takeLock(folder: string): () => void {
-  const lock = lockChat(folder);
+export function takeLock(folder: string, name?: string): () => void {
+  const lock = lockChat(folder, name);
   if ("heldBy" in lock) throw new PlainError(t("This chat is open in {0}, so it is read-only here.", lock.heldBy));
   return lock.release;
 }
 
 /** For writing if that can be had and no `readOnly` reason is given, and otherwise for reading. */
-export function openJournal(home: string, id: string, readOnly?: string): OpenJournal {
+export function openJournal({ home, name }: Host, id: string, readOnly?: string): OpenJournal {
   const folder = storedFolder(home, id);
   let opened: OpenJournal;
   let release: (() => void) | undefined;
   try {
     if (readOnly) throw new PlainError(readOnly);
-    release = takeLock(folder);
+    release = takeLock(folder, name);
     opened = { journal: new Journal(folder, "write"), release };
   } catch (error) {
     release?.();

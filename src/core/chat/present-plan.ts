@@ -17,6 +17,11 @@ export const presentPlanTool = ({ state, meter, services: { ask, host } }: Agent
         state.append({ type: "plan", text: plan, approved: false });
         const answer = await ask?.({ kind: "plan", plan, callId }, signal);
         if (!answer) return { text: "There is nobody to approve the plan. Give it as your answer, and stop." };
+        if (!answer.accepted && answer.edited)
+          return {
+            text: "The user edited the plan and did not approve it. Their version follows, after any reason. Revise yours.",
+            userWords: [answer.text, answer.edited].filter(Boolean).join("\n\n"),
+          };
         if (!answer.accepted) return { text: "The user did not approve the plan.", userWords: answer.text };
         const text = answer.text?.trim() ? answer.text : plan;
         const usual = host.settings().permissionMode;

@@ -8,6 +8,7 @@ import { blockText } from "../journal/entry-text";
 import type { Line } from "../journal/journal";
 import { voidedBy } from "../journal/voided";
 import type { ReplyBlock } from "../models/messages";
+import { agentOfCall } from "./agent-calls";
 import { attachmentTokens } from "./attachments";
 import type { CardRow, Row, RowPage } from "./view";
 
@@ -48,7 +49,9 @@ export function rowOf(entry: Entry, state: ChatState): Row | undefined {
         path: facts.changed ?? facts.read,
         changed: facts.changed !== undefined,
         exitCode: facts.command?.exitCode,
-        agent: facts.agent,
+        diff: facts.diff,
+        plan: tool === "present_plan" ? planBefore(entry.id, state) : undefined,
+        agent: facts.agent ?? (tool === "agent" ? agentOfCall(state.journal.folder, entry.callId) : undefined),
       };
       return { kind: "tool", ...base, tool, target, state: outcome, output, clipped, ...about };
     }
@@ -70,6 +73,13 @@ export function rowOf(entry: Entry, state: ChatState): Row | undefined {
     default:
       return undefined;
   }
+}
+
+/** The plan that was stored in the same step as entry `id`. */
+function planBefore(id: number, { journal }: ChatState): string | undefined {
+  const line = journal.lines.findLast((line) => line.id < id && (line.type === "plan" || line.type === "assistant"));
+  const entry = line && journal.read(line);
+  return entry?.type === "plan" ? entry.text : undefined;
 }
 
 export function cardOf(stored: EntryOf<"compaction">, state: ChatState): CardRow {

@@ -7,6 +7,7 @@ import { is, sentText } from "../context/items";
 import { agentFolder, agentNames } from "../journal/folders";
 import { Journal } from "../journal/journal";
 import { type CallContext, defineTool, type ToolOutput } from "../tools/tool";
+import { recordCall } from "./agent-calls";
 import { AgentView } from "./agent-view";
 import type { ChatEvent } from "./view";
 
@@ -40,6 +41,10 @@ export class Subagents {
     }
   }
 
+  stop(name: string): void {
+    this.#running.get(name)?.agent.stop();
+  }
+
   #open(name: string, mode: "create" | "read"): AgentView {
     const parent = this.parent();
     const { ask } = parent.services;
@@ -63,6 +68,7 @@ export class Subagents {
       signal.addEventListener("abort", stop);
       state.listeners.add((entry) => "bill" in entry && parent.state.recordSpend("agent", entry.bill));
       state.create();
+      recordCall(parent.state.journal.folder, name, callId);
       if (row?.kind === "tool") parent.live.show({ ...row, agent: name });
       for (const { id, text } of memoryOf(parent.state.window).filter(isInstruction))
         state.append({ type: "memory", item: id, text });
@@ -73,7 +79,7 @@ export class Subagents {
         .filter((block) => block.type === "text")
         .map(sentText)
         .join("\n");
-      const why = "message" in end ? end.message : "It was stopped.";
+      const why = "message" in end ? end.message : "The user stopped it.";
       const text = end.kind === "done" ? report : `The subagent did not finish. ${why}\n${report}`;
       return { text, failed: end.kind !== "done", keep: true, facts: { agent: name } };
     } finally {

@@ -73,6 +73,8 @@ export interface ChatStatus {
   startedAt?: number;
   /** Why the latest request has no final answer. `interrupted`: the chat was closed, or its host died. */
   unfinished?: "stopped" | "interrupted" | "failed" | "paused";
+  /** How many approvals and questions wait for the user. */
+  questions?: number;
   summarising: boolean;
   /** The summary is written, and is applied when the step under way ends. */
   summaryReady?: true;

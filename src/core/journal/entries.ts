@@ -72,6 +72,8 @@ const prompt = {
 const facts = z.object({
   read: maybe(text),
   changed: maybe(text),
+  /** The change, for the user to read. */
+  diff: maybe(z.object({ added: number, removed: number, lines: texts, cut: maybe(z.boolean()) })),
   /** A hash of the file as the model saw it. */
   version: maybe(text),
   /** The first and last line that was read or edited. */

@@ -1,4 +1,4 @@
-// The lock is a folder that holds one empty file, named for its owner. A claim is made ready beside it and renamed
+// The lock is a folder that holds one file, named for its owner. A claim is made ready beside it and renamed
 // into place, which fails while the lock holds a file. A dead owner's file is removed by its own unique name, so
 // that of two processes racing to take over, the slower cannot remove the faster one's claim.
 import { randomBytes } from "node:crypto";
@@ -17,7 +17,16 @@ const BOOT_MARGIN_MS = 60_000;
 
 const thisHost = (): string => hostname().replace(/[^\w.-]/g, "_");
 
-export function lockChat(folder: string): { release(): void } | { heldBy: string } {
+/** Who has the chat open, found without taking it. */
+export function holderOf(folder: string): string | undefined {
+  const lock = join(folder, LOCK_FOLDER);
+  return ownersOf(lock)
+    .map((owner) => describeIfAlive(owner, lock))
+    .find(Boolean);
+}
+
+/** `holder` is what others are told in place of this process's id. */
+export function lockChat(folder: string, holder = ""): { release(): void } | { heldBy: string } {
   const lock = join(folder, LOCK_FOLDER);
   const nonce = randomBytes(6).toString("hex");
   const claim = `${lock}-${nonce}`;
@@ -25,7 +34,7 @@ export function lockChat(folder: string): { release(): void } | { heldBy: string
     const birth = process.platform === "linux" ? linuxStartTime(process.pid) : Date.now();
     const name = `${process.pid}-${birth ?? 0}-${nonce}@${thisHost()}`;
     mkdirSync(claim, { recursive: true, mode: 0o700 });
-    writeFileSync(join(claim, name), "", { mode: 0o600 });
+    writeFileSync(join(claim, name), holder, { mode: 0o600 });
     for (let tries = 1; ; tries++) {
       try {
         renameSync(claim, lock);
@@ -65,7 +74,8 @@ function describeIfAlive(owner: string, lock: string): string | undefined {
   const { pid, birth, host } = OWNER.exec(owner)?.groups ?? {};
   if (!pid || host === undefined) return undefined;
   if (host !== thisHost()) return t("process {0} on {1} (if that has ended, delete {2})", pid, host, lock);
-  return isAlive(Number(pid), Number(birth)) ? t("process {0} on {1}", pid, host) : undefined;
+  if (!isAlive(Number(pid), Number(birth))) return undefined;
+  return attempt(() => readFileSync(join(lock, owner), "utf8")) || t("process {0} on {1}", pid, host);
 }
 
 /** `birth` tells the owner from a later process that got its id: its start time on Linux, else the claim's time. */

@@ -16,6 +16,9 @@ export type Ask = Question & { callId?: string; agent?: string };
 export interface Answer {
   accepted: boolean;
   text?: string;
+  /** The user's version of a plan that they refused. */
+  edited?: string;
+  /** Saves the `rules`. For an edit, accepts the others of this turn. */
   always?: boolean;
 }
 

@@ -14,9 +14,9 @@ const HEADER_TOKENS = 60;
 type Viewer = Pick<CallContext, "accepts" | "budgetTokens" | "signal">;
 
 export async function readImage(label: string, bytes: Buffer, { accepts }: Viewer): Promise<ToolOutput> {
-  const { type, width, height } = await measure(bytes);
-  const mediaType = IMAGE_TYPES.find((known) => known === `image/${type === "jpg" ? "jpeg" : type}`);
-  if (!mediaType || !width || !height) throw new PlainError(`${label} is not a valid PNG, JPEG, GIF or WebP image.`);
+  const image = await measureImage(bytes);
+  if (!image) throw new PlainError(`${label} is not a valid PNG, JPEG, GIF or WebP image.`);
+  const { mediaType, width, height } = image;
   const what = `${label} is an image of ${width}x${height} pixels`;
   if (!accepts?.(mediaType)) throw new PlainError(`${what}, and this model cannot see images.`);
   if (bytes.length > MAX_IMAGE.megabytes * 2 ** 20 || Math.max(width, height) > MAX_IMAGE.pixels)
@@ -26,12 +26,15 @@ export async function readImage(label: string, bytes: Buffer, { accepts }: Viewe
   return { text: `${what}.`, media: [{ label, mediaType, bytes, tokens: imageTokens(width, height) }] };
 }
 
-async function measure(bytes: Buffer): Promise<{ type?: string; width?: number; height?: number }> {
+/** Undefined unless it is an image of a type that models take. */
+export async function measureImage(bytes: Buffer) {
   const { imageMeta } = await import("image-meta");
   try {
-    return imageMeta(bytes);
+    const { type, width, height } = imageMeta(bytes);
+    const mediaType = IMAGE_TYPES.find((known) => known === `image/${type === "jpg" ? "jpeg" : type}`);
+    return mediaType && width && height ? { mediaType, width, height } : undefined;
   } catch {
-    return {};
+    return undefined;
   }
 }
 

@@ -16,7 +16,7 @@ export async function rewind(pane: Pane, chosen?: number): Promise<void> {
     const result = await restoreFiles((overwrite) => chat.changes.rewind(id, { ...options, overwrite }));
     if (result && options.code)
       vscode.window.setStatusBarMessage(t("Files restored: {0}", result.restored.length), 5000);
-    if (result && options.conversation) await pane.tell({ type: "compose", text: result.prompt });
+    if (result?.prompt) await pane.handBack(result.prompt);
   };
   const files = t("Undoes the agent's file edits since this prompt, but not what commands did.");
   const way = await vscode.window.showQuickPick(

@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { EditorCommand, Prompt } from "../../core";
-import { PlainError } from "../../core";
+import { builtInCommands, PlainError, parseCommand, withMentions } from "../../core";
 import type { App } from "../app";
 import type { Pane } from "../chat/pane";
 import { offerToArchiveNotes } from "../notes/register";
@@ -15,11 +15,17 @@ function needModel(pane: Pane): void {
     throw new PlainError(t("No model is connected. Set an API key, or select one of VS Code's models."));
 }
 
-/** Settles once the prompt is accepted. The slash commands that need the editor are carried out here. */
-export async function send(app: App, pane: Pane, prompt: Prompt): Promise<void> {
+/**
+ * Settles once the prompt is accepted, to whether its attachments were used: a built-in command takes none.
+ * The slash commands that need the editor are carried out here.
+ */
+export async function send(app: App, pane: Pane, prompt: Prompt): Promise<boolean> {
   if (!prompt.text.trimStart().startsWith("/")) needModel(pane);
-  const sent = await pane.need().chat.send(prompt);
-  if ("ended" in sent) return void app.log.guard(() => sent.ended);
+  const sent = await pane.need().chat.send(withMentions(prompt, needWorkspace(app)));
+  if ("ended" in sent) {
+    void app.log.guard(() => sent.ended);
+    return !builtInCommands().has(parseCommand(prompt.text)?.name ?? "");
+  }
   const { argument } = sent;
   const commands = {
     clear: () => clear(app, pane),
@@ -29,18 +35,24 @@ export async function send(app: App, pane: Pane, prompt: Prompt): Promise<void> 
     handoff: () => handOff(pane, argument),
     model: () => (argument ? useModel(app, pane, argument) : selectModel(app, pane)),
   };
-  void app.log.guard(commands[sent.command as EditorCommand]);
+  // A refused model id goes back into the box. The others may wait for the user.
+  if (sent.command === "model" && argument) await commands.model();
+  else void app.log.guard(commands[sent.command as EditorCommand]);
+  return false;
 }
 
 /** "Edit and resend": the conversation goes back to before entry `id`, and the files stay as they are. */
 export async function resend(app: App, pane: Pane, id: number, text: string): Promise<void> {
   needModel(pane);
-  await pane.need().chat.changes.rewind(id, { conversation: true, code: false });
+  const { chat } = pane.need();
+  for (const queued of chat.status().queue) await pane.handBack(chat.unqueue(queued.id));
+  const result = await chat.changes.rewind(id, { conversation: true, code: false });
+  const prompt = { ...("prompt" in result && result.prompt), text };
   try {
-    await send(app, pane, { text });
+    if (!(await send(app, pane, prompt))) await pane.handBack({ ...prompt, text: "" });
   } catch (error) {
     // The row that was being edited is gone.
-    await pane.tell({ type: "compose", text });
+    await pane.handBack(prompt);
     throw error;
   }
 }

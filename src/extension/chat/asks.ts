@@ -1,10 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { t } from "@vscode/l10n";
-import type { Answer, Ask, Workspace } from "../../core";
+import { type Answer, type Ask, lineDiff, type Workspace } from "../../core";
 import type { ShownAsk } from "../../protocol";
 
 const MAX_DIFF_LINES = 400;
-const DIFF_TIMEOUT_MS = 300;
 /** The usual limit of a double-click. */
 const DOUBLE_CLICK_MS = 500;
 
@@ -50,7 +48,7 @@ export class Asks {
             kind: "edit",
             path: ask.path,
             label: this.workspace.label(ask.path),
-            diff: await diffOf(ask),
+            diff: await lineDiff(ask.before ?? "", ask.after, MAX_DIFF_LINES),
             creates: ask.before === undefined,
             reason: ask.reason,
             agent: ask.agent,
@@ -78,17 +76,4 @@ export class Asks {
       this.changed();
     }
   }
-}
-
-/** Unified hunks with no file header. The diff editor shows what is too long or too slow to work out here. */
-async function diffOf({ before = "", after }: { before?: string; after: string }): Promise<string> {
-  const { structuredPatch } = await import("diff");
-  const patch = structuredPatch("", "", before, after, "", "", { context: 2, timeout: DIFF_TIMEOUT_MS });
-  const lines = (patch?.hunks ?? []).flatMap((hunk) => [
-    `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
-    ...hunk.lines.filter((line) => !line.startsWith("\\")),
-  ]);
-  const shown = lines.slice(0, MAX_DIFF_LINES).map((line) => line.replace(/\r$/, ""));
-  if (!patch || lines.length > shown.length) shown.push(`@@ ${t("The diff editor shows the whole change")} @@`);
-  return shown.join("\n");
 }

@@ -71,6 +71,8 @@ export function watchForAttention(app: App): vscode.Disposable {
   }
 
   async function announceEnd(session: Session): Promise<void> {
+    const { unfinished } = session.status;
+    if (unfinished === "stopped") return;
     if (inView(session)) {
       await sleep(GLANCE_MS);
       // The editor answers in order, so any word that the view was hidden arrives before this answer.
@@ -79,7 +81,12 @@ export function watchForAttention(app: App): vscode.Disposable {
     }
     unread.add(session);
     update();
-    await notify(session, t("“{0}” has ended its turn.", titleOf(session)));
+    const title = titleOf(session);
+    const why = unfinished && session.chat.rows().rows.findLast((row) => row.kind === "notice")?.text;
+    if (unfinished === "failed") await notify(session, t("“{0}” has failed. {1}", title, why ?? ""), { warn: true });
+    else if (unfinished === "paused")
+      await notify(session, t("“{0}” has paused. {1}", title, why ?? ""), { warn: true });
+    else await notify(session, t("“{0}” has ended its turn.", title));
   }
 
   function update(): void {
@@ -93,6 +100,15 @@ export function watchForAttention(app: App): vscode.Disposable {
     panes.onDidChange(update),
     sessions.on(({ session, event }) => {
       if (event.type === "finished") void log.guard(() => announceEnd(session));
+      // Such as the end of a job. During a turn, its own notification is still to come.
+      if (
+        event.type === "row" &&
+        event.row.kind === "notice" &&
+        !inView(session) &&
+        !session.busy &&
+        !session.status.readOnly
+      )
+        void notify(session, `${titleOf(session)}: ${event.row.text}`, { warn: event.row.level !== "info" });
       if (event.type !== "asks") return;
       if (inView(session)) void log.guard(() => reviewEdit(app, event.added, { preserveFocus: true }));
       update();

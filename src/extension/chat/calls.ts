@@ -39,7 +39,7 @@ const ARGUMENTS: { [Method in HostMethod]: Shapes<Parameters<HostApi[Method]>> }
   saveDraft: [text, z.object({ text: maybe(text), attachments: maybe(z.array(priced)) })],
   stop: [],
   unqueue: [id],
-  answer: [id, z.object({ accepted: z.boolean(), text: maybe(text), always: maybe(z.boolean()) })],
+  answer: [id, z.object({ accepted: z.boolean(), text: maybe(text), edited: maybe(text), always: maybe(z.boolean()) })],
   draftReason: [id, text],
   reviewEdit: [id],
   noticeAction: [
@@ -89,6 +89,9 @@ const ARGUMENTS: { [Method in HostMethod]: Shapes<Parameters<HostApi[Method]>> }
   openDiff: [text],
   revertFile: [text],
   stopJob: [id],
+  jobOutput: [id],
+  stopAgent: [text],
+  takeOver: [],
 };
 
 const envelope = z.discriminatedUnion("type", [

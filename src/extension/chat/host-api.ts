@@ -9,6 +9,7 @@ import { selectModel, useModel } from "../actions/pickers";
 import { reviewEdit } from "../actions/proposed-edits";
 import { rewind } from "../actions/rewind";
 import { resend, send } from "../actions/send";
+import { takeOver } from "../actions/take-over";
 import type { App } from "../app";
 import type { Handlers } from "./calls";
 import type { Pane } from "./pane";
@@ -41,7 +42,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
     resend: (id, text) => resend(app, pane, id, text),
     saveDraft: (id, change) => app.sessions.drafts.save(id, change),
     stop: () => chat().stop(),
-    unqueue: (id) => pane.tell({ type: "compose", text: chat().unqueue(id).text }),
+    unqueue: (id) => pane.handBack(chat().unqueue(id)),
     answer: (id, answer) => ask(id)?.answer(answer),
     draftReason: (id, reason) => pane.need().asks.draftReason(id, reason),
     reviewEdit: (id) => reviewEdit(app, ask(id), { preserveFocus: false }),
@@ -88,5 +89,8 @@ export function hostApi(app: App, pane: Pane): Handlers {
     openDiff: (path) => openDiff(app, chat(), path),
     revertFile: (path) => revertFile(chat(), path),
     stopJob: (id) => chat().stopJob(id),
+    jobOutput: (id) => chat().jobOutput(id),
+    stopAgent: (agent) => chat().stopAgent(agent),
+    takeOver: () => takeOver(pane.need()),
   };
 }

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
-import type { ChatStatus } from "../../core";
+import type { ChatStatus, Prompt } from "../../core";
 import type { Connection, ToWebview } from "../../protocol";
+import { priced } from "../actions/attach";
 import { isEditorModel } from "../models/editor-model-id";
 import { needWorkspace, type Services } from "../services";
 import { dispatch, type Handlers, readMessage } from "./calls";
@@ -85,6 +86,12 @@ export class Pane {
     await this.reveal();
     if (this.#listening) this.#post(message);
     else this.#waiting.push(message);
+  }
+
+  /** Returns a message to the draft, with its attachments. */
+  async handBack({ text, attachments = [] }: Prompt): Promise<void> {
+    const all = await Promise.all(attachments.map((attachment) => priced(this.owner.services, attachment)));
+    await this.tell({ type: "compose", text, attachments: all });
   }
 
   /** Tells the page whether it can send, and then what the server calls the model. */

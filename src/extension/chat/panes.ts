@@ -95,6 +95,7 @@ export class Panes {
     if (!workspace) return;
     await log.guard(async () => {
       if (typeof id === "string" && isStored(home, id)) pane.show(await this.sessions.open(id));
+      pane.session?.reclaim();
     });
     await log.guard(() => pane.need());
   }

@@ -1,12 +1,18 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { ChatEvent, ChatStatus, Host } from "../../core";
-import { Chat, chatFolder, JOURNAL_FILE, lockChat } from "../../core";
+import { Chat, chatFolder, holderOf, JOURNAL_FILE, PlainError, TaskQueue } from "../../core";
 import { needWorkspace, type Services } from "../services";
 import { Asks, type PendingAsk } from "./asks";
 
 export type SessionEvent = ChatEvent | { type: "asks"; added?: PendingAsk } | { type: "finished" };
+
+const RECLAIM_MS = 5000;
+const TAKE_OVER_MS = 20_000;
+const OPENED_AT = new Date().toLocaleTimeString(vscode.env.language, { timeStyle: "short" });
 
 /** One open chat with its unanswered questions. It lives on when the view that shows it is hidden or rebuilt. */
 export class Session {
@@ -18,7 +24,11 @@ export class Session {
   status!: ChatStatus;
   #host!: Host;
   #unsubscribe = () => {};
-  #reopening: Promise<void> | undefined;
+  readonly #changes = new TaskQueue();
+  #changing = 0;
+  /** Set while the chat is another process's: how it stood when it was last read. */
+  #followed: string | undefined;
+  #reclaimUntil = 0;
 
   private constructor(private readonly services: Services) {}
 
@@ -52,38 +62,91 @@ export class Session {
     return isStored(this.services.home, this.id);
   }
 
-  /** Opens the chat anew if another process has let go of it, or if the workspace's folders have changed. */
+  /** Who else has the chat open. */
+  holder(): string | undefined {
+    return this.status.readOnly ? holderOf(this.#folder) : undefined;
+  }
+
+  /** For a chat that this window had before a reload: the window's earlier process may not have ended yet. */
+  reclaim(): void {
+    this.#reclaimUntil = Date.now() + RECLAIM_MS;
+  }
+
+  /** Keeps up with other windows, and with the workspace's folders. */
   async renew(): Promise<void> {
-    if (this.#reopening || this.busy || !this.services.workspace) return;
-    const moved = this.#host.workspace !== this.services.workspace && this.status.jobs.length === 0;
-    if (!(this.status.readOnly ? this.stored && this.#released() : moved)) return;
-    this.#reopening = this.#reopen();
-    await this.#reopening.finally(() => {
-      this.#reopening = undefined;
+    if (this.#changing || !this.services.workspace) return;
+    if (this.status.readOnly) {
+      if (this.#followed === undefined) return;
+      if (Date.now() < this.#reclaimUntil && !this.holder()) await this.#change(() => this.#reopen("write"));
+      else if (this.#followed !== this.#version()) await this.#change(() => this.#reopen("follow"));
+    } else if (existsSync(this.#request)) await this.#change(() => this.#reopen("follow"));
+    else if (this.#host.workspace !== this.services.workspace && !this.active)
+      await this.#change(() => this.#reopen("write"));
+  }
+
+  /** Asks the window that has the chat to let go of it, and opens it for writing. */
+  takeOver(): Promise<void> {
+    return this.#change(async () => {
+      try {
+        if (this.holder()) writeFileSync(this.#request, "");
+        for (const until = Date.now() + TAKE_OVER_MS; this.holder(); await sleep(100))
+          if (Date.now() > until)
+            throw new PlainError(t("The chat is still open in {0}. Close it there.", `${this.holder()}`));
+      } finally {
+        rmSync(this.#request, { force: true });
+      }
+      await this.#reopen("write");
     });
   }
 
   async close(): Promise<void> {
-    await this.#reopening?.catch(() => {});
+    await this.#changes.drained();
     this.#unsubscribe();
     await this.chat.close();
   }
 
-  #released(): boolean {
-    const lock = lockChat(chatFolder(this.services.home, this.id));
-    if ("release" in lock) lock.release();
-    return "release" in lock;
+  get #folder(): string {
+    return chatFolder(this.services.home, this.id);
   }
 
-  async #reopen(): Promise<void> {
+  /** While this file exists, another window wants the chat. */
+  get #request(): string {
+    return join(this.#folder, "take-over");
+  }
+
+  #version(): string {
+    return `${statSync(join(this.#folder, JOURNAL_FILE), { throwIfNoEntry: false })?.size} ${holderOf(this.#folder)}`;
+  }
+
+  async #change(work: () => Promise<void>): Promise<void> {
+    this.#changing++;
+    await this.#changes.run(work).finally(() => this.#changing--);
+  }
+
+  async #reopen(how: "write" | "follow"): Promise<void> {
+    const shown = this.status.readOnly && how === "follow" ? this.chat.rows().rows.at(-1)?.key : undefined;
     this.#unsubscribe();
     await this.chat.close();
-    this.#adopt(this.stored ? await Chat.open(this.#newHost(), this.id) : Chat.create(this.#newHost()));
-    this.#events.fire({ type: "reset" });
+    const [version, holder] = [this.#version(), holderOf(this.#folder)];
+    const reason = holder
+      ? t("This chat is open in {0}, so it is read-only here.", holder)
+      : t("This chat was open elsewhere. Take it over to go on here.");
+    const options = how === "follow" ? { readOnly: reason } : {};
+    this.#adopt(this.stored ? await Chat.open(this.#newHost(), this.id, options) : Chat.create(this.#newHost()));
+    if (how === "follow") this.#followed = version;
+    // New rows are added to those on show, so that a reader keeps their place.
+    const { rows } = this.chat.rows();
+    const last = rows.findIndex(({ key }) => key === shown);
+    if (last < 0) return this.#events.fire({ type: "reset" });
+    for (const row of rows.slice(last + 1)) this.#events.fire({ type: "row", row });
+    this.#events.fire({ type: "status", status: this.status });
   }
 
   #adopt(chat: Chat): void {
     [this.chat, this.status] = [chat, chat.status()];
+    this.#followed = this.holder() && "";
+    // A window that asked for the chat and then died must not cost this one the chat.
+    if (!this.status.readOnly && this.stored) rmSync(this.#request, { force: true });
     this.#unsubscribe = chat.on((event) => {
       const before = this.status.activity;
       if (event.type === "status") this.status = event.status;
@@ -99,6 +162,7 @@ export class Session {
     this.asks = new Asks(workspace, (added) => this.#events.fire({ type: "asks", added }));
     this.#host = {
       home,
+      name: t("the window “{0}” (since {1})", vscode.workspace.name ?? "", OPENED_AT),
       workspace,
       models: endpoint.models,
       keys: () => endpoint.keys(),

@@ -5,8 +5,8 @@ import type { Services } from "../services";
 import { Drafts } from "./drafts";
 import { isStored, Session, type SessionEvent } from "./session";
 
-/** How often a chat that another process has open is tried again. */
-const REVIEW_MS = 2000;
+/** How often each chat looks for what other windows have done to it. */
+const REVIEW_MS = 1000;
 
 /** The window's open chats. One stays open while somebody holds it, it is at work or it has jobs, and is then closed. */
 export class Sessions {

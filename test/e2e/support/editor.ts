@@ -45,9 +45,9 @@ export class Editor extends Workbench {
     return readFile(join(this.workspace, path), "utf8");
   }
 
-  async write(path: string, text: string): Promise<void> {
+  async write(path: string, content: string | Buffer): Promise<void> {
     await mkdir(dirname(join(this.workspace, path)), { recursive: true });
-    await writeFile(join(this.workspace, path), text);
+    await writeFile(join(this.workspace, path), content);
   }
 
   /** Loads the window anew, with this query in its address. */
