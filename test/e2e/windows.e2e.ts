@@ -1,3 +1,5 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { call, hold, httpError, say } from "../support/fake-api";
 import { useRig } from "./support/fixture";
@@ -7,6 +9,15 @@ const rig = useRig({ settings: { "carryover.permissionMode": "auto" } });
 test.describe.configure({ mode: "serial" });
 
 const badge = () => rig.editor.page.locator(".activitybar").getByRole("tab", { name: "Carryover" }).locator(".badge");
+
+/** The process of this test's editor that holds its chats. A lock's file is named for its owner. */
+function extensionHost(): number {
+  const chats = join(rig.editor.profile.home, "chats");
+  const paths = readdirSync(chats, { recursive: true, encoding: "utf8" });
+  const owners = new Set(paths.flatMap((path) => /[/\\]lock[/\\](\d+)-/.exec(path)?.[1] ?? []));
+  expect([...owners]).toHaveLength(1);
+  return Number([...owners][0]);
+}
 
 function isRunning(pid: number): boolean {
   try {
@@ -105,18 +116,20 @@ test("the status line says what the turn does and for how long, counts down to a
 
 test("when the host dies under a subagent, its task and work can be opened, and the turn continued", async () => {
   const { editor, api } = rig;
-  // The command's parent is the extension host that this test started.
-  const note = call("run_command", { command: "echo $PPID > host" });
-  api.steps.push(call("agent", { task: "Find the host." }), note, hold().reply);
+  api.steps.push(
+    call("agent", { task: "Find the host." }),
+    call("run_command", { command: "echo found" }),
+    hold().reply,
+  );
   await rig.send("Delegate it");
   await expect.poll(() => api.steps.length).toBe(0);
-  process.kill(Number(await editor.read("host")), "SIGKILL");
+  process.kill(extensionHost(), "SIGKILL");
   await editor.page.reload();
   await editor.ready();
   await rig.openChat();
   await expect(rig.chat.locator(".progress")).toContainText("Interrupted");
   await rig.button("Subagent Find the host.").press("Enter");
-  await expect(rig.chat.getByRole("region", { name: "Subagent: Find the host." })).toContainText("echo $PPID");
+  await expect(rig.chat.getByRole("region", { name: "Subagent: Find the host." })).toContainText("echo found");
   api.steps.push(say("Back again."));
   await rig.button("Continue").click();
   await expect.poll(() => api.steps.length).toBe(0);

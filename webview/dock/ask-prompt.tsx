@@ -18,7 +18,20 @@ interface Props<Ask = ShownAsk> {
   ask: Ask;
 }
 
+/** What was typed into each unanswered request, which outlasts a look at another chat. */
+const typed = new Map<number, Record<string, string>>();
+
+function useTyped({ id }: ShownAsk, field: string, initial = ""): [string, (text: string) => void] {
+  const [text, setText] = useState(typed.get(id)?.[field] ?? initial);
+  const set = (next: string) => {
+    typed.set(id, { ...typed.get(id), [field]: next });
+    setText(next);
+  };
+  return [text, set];
+}
+
 function answer({ id }: ShownAsk, given: Answer): Promise<boolean> {
+  typed.delete(id);
   focusComposer();
   return act("answer", id, given);
 }
@@ -72,7 +85,7 @@ function Asker({ agent }: { agent: string }) {
 
 /** The ways to accept, then Reject with its reason. */
 function Verdict({ ask, edited, children }: { ask: ShownAsk; edited?: string; children: ComponentChildren }) {
-  const [reason, setReason] = useState("");
+  const [reason, setReason] = useTyped(ask, "reason");
   const reject = () => answer(ask, { accepted: false, text: reason.trim() || undefined, edited });
   return (
     <>
@@ -87,9 +100,9 @@ function Verdict({ ask, edited, children }: { ask: ShownAsk; edited?: string; ch
           label={t("Reason")}
           placeholder={t("Or say what to do instead")}
           value={reason}
-          onInput={(typed) => {
-            setReason(typed);
-            if (ask.kind === "edit") void act("draftReason", ask.id, typed);
+          onInput={(text) => {
+            setReason(text);
+            if (ask.kind === "edit") void act("draftReason", ask.id, text);
           }}
           onSubmit={() => reason.trim() && reject()}
         />
@@ -158,7 +171,7 @@ function Approval({ ask }: Props<Parameters<typeof subjectOf>[0]>) {
 }
 
 function Question({ ask }: Props<AskOf<"question">>) {
-  const [text, setText] = useState("");
+  const [text, setText] = useTyped(ask, "answer");
   const reply = (text: string) => text && answer(ask, { accepted: true, text });
   const skip = (
     <IconButton icon="close" label={t("Skip the question")} onClick={() => answer(ask, { accepted: false })} />
@@ -188,7 +201,7 @@ function Question({ ask }: Props<AskOf<"question">>) {
 }
 
 function Plan({ ask }: Props<AskOf<"plan">>) {
-  const [plan, setPlan] = useState(ask.plan);
+  const [plan, setPlan] = useTyped(ask, "plan", ask.plan);
   const [editing, setEditing] = useState(false);
   const tool = (
     <IconButton

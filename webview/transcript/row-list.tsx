@@ -32,6 +32,10 @@ export function RowList({ label, transcript: { rows, earlier }, Row }: RowListPr
 
   const itemsOf = (all: Slotted[]) => grouped(all, (slot) => expanded.value.has(disclosureKey(agent, slot)));
   const items = itemsOf(rows);
+  // A row that scrolls away is removed, and would take what is being typed in it along.
+  const editing = items.flatMap(({ row }, at) =>
+    row.kind === "user" && expanded.value.has(`${row.slot} edit`) ? [at] : [],
+  );
 
   // Rows added above must not move what is in view.
   const first = useRef(rows[0]);
@@ -79,7 +83,7 @@ export function RowList({ label, transcript: { rows, earlier }, Row }: RowListPr
         tabIndex={0}
         onScroll={loadIfNear}
       >
-        <Virtualizer ref={list} data={items} shift={shift} bufferSize={400}>
+        <Virtualizer ref={list} data={items} keepMounted={editing} shift={shift} bufferSize={400}>
           {({ row, group }: Item, at: number) => (
             <div
               key={row.slot}

@@ -133,11 +133,6 @@ export class Workbench {
     await this.ready();
   }
 
-  /** For what gives no sign when it is over, such as a redraw that is due or a message on its way to the host. */
-  async settle(): Promise<void> {
-    await this.page.waitForTimeout(1500);
-  }
-
   async screenshot(path: string): Promise<void> {
     await this.page.screenshot({ path });
   }
