@@ -5,7 +5,8 @@ import { call, hold, httpError, say } from "../support/fake-api";
 import { useRig } from "./support/fixture";
 import { Workbench } from "./support/workbench";
 
-const rig = useRig({ settings: { "carryover.permissionMode": "auto" } });
+// A confined command would report a process id of its own namespace.
+const rig = useRig({ settings: { "carryover.permissionMode": "auto", "carryover.sandbox": false } });
 test.describe.configure({ mode: "serial" });
 
 const badge = () => rig.editor.page.locator(".activitybar").getByRole("tab", { name: "Carryover" }).locator(".badge");
