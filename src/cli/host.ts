@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import type { Host, Settings } from "../core";
-import { anthropicModels, Workspace } from "../core";
+import { environmentConnection, environmentSecrets, ModelRouter, Workspace } from "../core";
 import type { Options } from "./options";
 import type { SettingsFile } from "./settings-file";
 
@@ -14,7 +14,7 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
     allow: [...file.settings.allow, ...allowed],
   });
   let settings = merged();
-  const apiKey = process.env.ANTHROPIC_API_KEY?.trim() || undefined;
+  const keys = environmentSecrets(process.env);
   return {
     home: file.home,
     terminal: true,
@@ -24,11 +24,11 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
       ignore: () => settings.ignore,
       shellSetting: () => settings.shell,
     }),
-    models: anthropicModels({
-      apiKey,
-      baseUrl: process.env.ANTHROPIC_BASE_URL?.trim() || undefined,
+    models: new ModelRouter({
+      connection: (provider) => environmentConnection(provider, process.env),
+      prices: () => settings.prices,
     }),
-    keys: () => (apiKey ? [apiKey] : []),
+    keys: () => keys,
     settings: () => settings,
     async saveSetting(key, value) {
       // What --allow grants is for this run alone.

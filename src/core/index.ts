@@ -23,19 +23,30 @@ export { JOURNAL_FILE } from "./journal/journal";
 export { type ChatListing, listChats } from "./journal/list-chats";
 export { holderOf } from "./journal/lock";
 export { storedFolder, withJournal } from "./journal/stored-chat";
-export { anthropicModels } from "./models/anthropic";
-export { endpointOf } from "./models/endpoint";
-export type { ReplyBlock, RequestBlock } from "./models/messages";
+export { Billing, completionUsage } from "./models/billing";
+export { ABOUT_MEDIA } from "./models/classify-error";
+export { addressOf, lacksKey } from "./models/endpoint";
+export { fitRequest, hasMedia } from "./models/fit-request";
+export { type RequestBlock, resultText } from "./models/messages";
 export { ALTERNATIVE_MODEL } from "./models/model-table";
 export { overflowIn } from "./models/overflow";
+export { ModelError, type ModelInfo, type ModelPort, type ModelRequest } from "./models/port";
 export {
-  ModelError,
-  type ModelInfo,
-  type ModelPort,
-  type ModelRequest,
-  type Reply,
-  type SendOptions,
-} from "./models/port";
+  type Connection,
+  environmentConnection,
+  environmentSecrets,
+  foundryUrl,
+  isConfigured,
+  modelId,
+  PROVIDERS,
+  type Provider,
+  secretsOf,
+  splitModelId,
+} from "./models/providers";
+export { leaveRoutingToHost } from "./models/proxy";
+export { parseInput, ReplyDraft } from "./models/reply-draft";
+export { ModelRouter, modelsAt } from "./models/router";
+export { watchStream } from "./models/watch-stream";
 export { addUnlessThere, cleanWords } from "./notes/add-note";
 export { archiveNotes, archiveOf, taskNotes, taskSections } from "./notes/archive";
 export type { Block } from "./notes/blocks";

@@ -5,6 +5,7 @@ export { messageOf } from "./base/errors";
 export type { LineDiff } from "./base/line-diff";
 export { EFFORTS, type Effort, PERMISSION_MODES, type PermissionMode } from "./base/settings";
 export { categoryLabel, formatCost, formatTokens, modeLabel, windowSourceLabel } from "./chat/labels";
+export { formatSpending } from "./chat/spending";
 export type {
   CardRow,
   ChangedFile,

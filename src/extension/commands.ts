@@ -10,6 +10,7 @@ import { rewind } from "./actions/rewind";
 import { handOff, send } from "./actions/send";
 import type { App } from "./app";
 import type { CommandName } from "./ids";
+import { connectModel } from "./models/connect";
 import { needWorkspace } from "./services";
 
 /** Runs a palette command, on the chat that the user was last in. */
@@ -63,6 +64,7 @@ export function runCommand(app: App, name: CommandName, args: unknown[]): Promis
     addFile: () => addFiles(app, args[0], args[1]),
     acceptEdit: () => acceptEdit(app, args[0]),
     rejectEdit: () => rejectEdit(app, args[0]),
+    connectModel: () => connectModel(app, app.panes.current),
     setApiKey: () => setApiKey(app),
     removeApiKey: () => removeApiKey(app),
     selectModel: () => selectModel(app, pane),

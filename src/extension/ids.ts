@@ -25,6 +25,7 @@ export const COMMANDS = [
   "addFile",
   "acceptEdit",
   "rejectEdit",
+  "connectModel",
   "setApiKey",
   "removeApiKey",
   "selectModel",

@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
-import { checkSettings, DEFAULT_SETTINGS, type Settings } from "../core";
-import { isEditorModel } from "./models/editor-model-id";
+import { checkSettings, DEFAULT_SETTINGS, type Settings, splitModelId } from "../core";
 import { asPlainText } from "./plain-text";
 
 const section = () => vscode.workspace.getConfiguration("carryover");
@@ -23,10 +22,6 @@ export class EditorSettings {
     this.#current = undefined;
   }
 
-  baseUrl(): string {
-    return String(section().get("baseUrl") ?? "").trim();
-  }
-
   /** Saves to the user's settings, unless the workspace's would hide the change. */
   async save<Key extends keyof Settings>(key: Key, value: Settings[Key]): Promise<void> {
     if (section().inspect(key)?.workspaceValue !== undefined)
@@ -37,9 +32,10 @@ export class EditorSettings {
   }
 }
 
-/** One of VS Code's models sends the code to another provider, which only the user may choose. */
+/** A model with a prefix sends the code to another provider, which only the user may choose. */
 const leavesEndpoint = (key: string, value: unknown): boolean =>
-  MODEL_KEYS.includes(key) && [value].flat().some((id) => typeof id === "string" && isEditorModel(id));
+  MODEL_KEYS.includes(key) &&
+  [value].flat().some((id) => typeof id === "string" && splitModelId(id).provider !== "anthropic");
 
 function read(): Settings {
   const all = section();

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
 import { call, type FakeApi, httpError, say, startFakeApi } from "../support/fake-api";
+import { startOpenAi } from "../support/fake-api/openai";
 import { smallExtension } from "./support/extensions";
 import { API_KEY, useRig } from "./support/fixture";
 
@@ -135,4 +136,28 @@ test("a server that cannot be reached gets a plain message, and the prompt is ke
     rig.chat.getByText(/could not be reached|cannot be reached|could not reach|refused/i).first(),
   ).toBeVisible();
   await expect(rig.transcript).toContainText("Anyone there?");
+});
+
+test("Connect a Model tests a server before it saves anything, and the chat goes on there", async () => {
+  const { editor } = rig;
+  const api = await startFakeApi({ binding: false, contextTokens: 200_000, models: { qwen3: {} } });
+  const server = await startOpenAi(api.url, "dummy-openai-key-1");
+  await editor.palette("Carryover: Connect a Model");
+  await editor.quickRow("OpenAI-compatible server").click();
+  await editor.input("base URL", server.url);
+  await editor.input("API key for 127.0.0.1", "dummy-wrong-key-1");
+  await editor.dialog("did not accept the API key", "Change Details");
+  await expect(editor.quickInput).toHaveValue(server.url);
+  await editor.input("base URL", server.url);
+  await expect(editor.quickInput).toHaveAttribute("placeholder", /if the server needs none/);
+  await editor.input("API key for 127.0.0.1", "dummy-openai-key-1");
+  await editor.quickRow("qwen3").click();
+  await expect(editor.toast("qwen3 answered")).toBeVisible();
+
+  await rig.reload();
+  await rig.send("Who is there?");
+  await expect.poll(() => api.requests.at(-1)?.text).toMatch(/Hello from elsewhere.*Who is there/s);
+  await rig.idle();
+  expect(JSON.stringify(server.requests)).not.toContain(API_KEY);
+  await Promise.all([server.close(), api.close()]);
 });

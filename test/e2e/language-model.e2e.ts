@@ -9,15 +9,28 @@ const record = (name, text) => require("node:fs").writeFileSync(vscode.workspace
 const textOf = (parts) => parts.map((part) => part.value ?? (part.content ? textOf(part.content) : part.name)).join("\\n");
 const SUMMARY = ["Goal", "Decisions", "Open problems", "Files", "Current work", "Next steps"]
   .map((heading) => "## " + heading + "\\n- The poem was read and described at length.").join("\\n");
+// As Copilot's source has it: Auto needs text in the last message, usage is a data part, and a spent quota has a name.
+let asked = 0;
+function auto(messages, progress) {
+  asked++;
+  const words = messages.at(-1).content.map((part) => part.value ?? "").join("");
+  if (!words) throw new Error("Auto mode needs a prompt or a command to route a request.");
+  if (words.endsWith("Spend")) throw Object.assign(new vscode.LanguageModelError("No requests left, at " + asked + "."), { name: "ChatQuotaExceeded" });
+  progress.report(new vscode.LanguageModelToolCallPart("call." + asked, "read_file", { path: "poem.txt", offset: asked, limit: 1 }));
+  const usage = { prompt_tokens: 12000, completion_tokens: 0, prompt_tokens_details: { cached_tokens: 9000 } };
+  progress.report(new vscode.LanguageModelDataPart(Buffer.from(JSON.stringify(usage)), "usage"));
+}
 exports.activate = () => vscode.lm.registerLanguageModelChatProvider("scripted", {
   provideLanguageModelChatInformation: () => [
     { id: "small", name: "Scripted Small", family: "scripted", version: "1", maxInputTokens: 30000, maxOutputTokens: 4000, capabilities: { toolCalling: true } },
+    { id: "auto", name: "Scripted Auto", family: "scripted", version: "1", maxInputTokens: 30000, maxOutputTokens: 4000, capabilities: { toolCalling: true } },
   ],
   provideTokenCount: async (_, text) => Math.ceil(text.length / 4),
-  async provideLanguageModelChatResponse(_, messages, { tools }, progress) {
+  async provideLanguageModelChatResponse(model, messages, { tools }, progress) {
     const say = (text) => progress.report(new vscode.LanguageModelTextPart(text));
     const last = textOf(messages.at(-1).content);
     record("request.json", JSON.stringify({ tools: tools.map(({ name }) => name), text: messages.map(({ content }) => textOf(content)).join("\\n") }));
+    if (model.id === "auto") return auto(messages, progress);
     if (last.includes("<summary>")) return say("<summary>" + SUMMARY + "</summary>");
     if (last.endsWith("Read the poem")) return progress.report(new vscode.LanguageModelToolCallPart("call-1", "read_file", { path: "poem.txt" }));
     if (last.endsWith("Refuse")) throw vscode.LanguageModelError.NoPermissions("Sign in first");
@@ -34,6 +47,7 @@ const rig = useRig({
   files: {
     "poem.txt": Array.from({ length: 400 }, (_, n) => `verse ${n} of the quiet river`).join("\n"),
   },
+  settings: { "carryover.maxRequests": 3 },
   extensions: [
     smallExtension("provider", PROVIDER, {
       activationEvents: ["onLanguageModelChatProvider:scripted"],
@@ -82,4 +96,20 @@ test("its refusal is shown in its own words, and the chat can move to the endpoi
   await rig.send("Take over");
   await expect(rig.transcript).toContainText("Done.");
   expect(rig.lastStep.text).toContain("Read the poem");
+});
+
+test("Auto goes on after a call, its requests are announced, counted and limited, and a spent quota is said so", async () => {
+  await rig.newChat();
+  await rig.editor.palette("Carryover: Connect a Model");
+  await rig.editor.quickRow("VS Code").click();
+  await expect(rig.editor.quickInput).toHaveAttribute("placeholder", /may use your quota/);
+  await rig.editor.quickRow("Scripted Auto").click();
+  await expect(rig.button("Model: Scripted Auto")).toBeVisible();
+  await rig.send("Read on and on");
+  await expect(rig.transcript).toContainText("Paused after 3 requests");
+  await expect(rig.transcript.getByText(/may use your quota/)).toHaveCount(1);
+  await expect(rig.meter).toHaveAttribute("aria-valuenow", /^12\d{3}$/);
+  await expect(rig.chat.getByText("3 requests", { exact: true })).toBeVisible();
+  await rig.send("Spend");
+  await expect(rig.transcript).toContainText("Your quota for Scripted Auto is used up: No requests left, at 4.");
 });

@@ -12,7 +12,13 @@ const declared = configuration.flatMap(({ properties }) =>
 
 test("the editor's settings are the core's, with the same defaults, and the endpoint", () => {
   const defaults = declared.map(([key, setting]) => [key.replace("carryover.", ""), setting?.default]);
-  expect(Object.fromEntries(defaults)).toEqual({ ...DEFAULT_SETTINGS, baseUrl: "" });
+  expect(Object.fromEntries(defaults)).toEqual({
+    ...DEFAULT_SETTINGS,
+    baseUrl: "",
+    workspaceId: "",
+    providers: {},
+    headers: {},
+  });
 });
 
 test("every command in the palette is registered", () => {

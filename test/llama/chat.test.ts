@@ -1,17 +1,22 @@
 import { expect, test } from "vitest";
 import type { Settings } from "../../src/core/base/settings";
-import { anthropicModels } from "../../src/core/models/anthropic";
+import { modelId, type Provider } from "../../src/core/models/providers";
+import { modelsAt } from "../../src/core/models/router";
 import { startChat } from "../support/chat";
 import { SLOW, startLlama } from "./llama-server";
 
 const CONTEXT_TOKENS = 20_480;
+const PROTOCOLS = ["anthropic", "openai"] as const;
 const RULE = "Never touch migrations/.";
 
 /** Nobody is there to approve, so a gibberish edit or command is refused. */
-async function chatOnLlama(settings: Partial<Settings> = {}) {
-  const models = anthropicModels({ baseUrl: await startLlama(CONTEXT_TOKENS) });
-  const chat = await startChat({ host: { models }, settings: { model: "tiny", permissionMode: "ask", ...settings } });
-  /** Goes on until there have been this many compactions. A valve may pause a model so confused; no turn may fail. */
+async function chatOnLlama(provider: Provider, settings: Partial<Settings> = {}) {
+  const models = modelsAt({ provider, baseUrl: await startLlama(CONTEXT_TOKENS) });
+  const chat = await startChat({
+    host: { models },
+    settings: { model: modelId(provider, "tiny"), permissionMode: "ask", ...settings },
+  });
+  /** Goes on until there have been this many compactions. A limit may pause a model so confused; no turn may fail. */
   async function talkUntil(cards: number): Promise<void> {
     for (let n = 0; chat.rows("card").length < cards; n++) {
       expect(n, chat.notices().join("\n")).toBeLessThan(60);
@@ -23,8 +28,8 @@ async function chatOnLlama(settings: Partial<Settings> = {}) {
   return { chat, talkUntil };
 }
 
-test("a chat lives through several compactions and a reload, and keeps a pinned message", SLOW, async () => {
-  const { chat, talkUntil } = await chatOnLlama();
+test.each(PROTOCOLS)("%s: a chat lives through compactions and a reload, and keeps a pin", SLOW, async (provider) => {
+  const { chat, talkUntil } = await chatOnLlama(provider);
   await chat.turn(RULE);
   chat.chat.memory.pin(chat.rows("user")[0]?.id ?? -1, true);
   await talkUntil(2);
@@ -37,8 +42,8 @@ test("a chat lives through several compactions and a reload, and keeps a pinned 
   expect(await chat.chat.memory.nextRequest()).toContain(RULE);
 });
 
-test("a real overflow error teaches a chat that was told of a larger context", SLOW, async () => {
-  const { chat, talkUntil } = await chatOnLlama({ contextLimit: 128_000 });
+test.each(PROTOCOLS)("%s: a real overflow teaches a chat that expected more room", SLOW, async (provider) => {
+  const { chat, talkUntil } = await chatOnLlama(provider, { contextLimit: 128_000 });
   await talkUntil(2);
   const { limit, limitSource } = chat.chat.status().usage;
   expect(limitSource).toBe("error");

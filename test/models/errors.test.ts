@@ -80,7 +80,7 @@ test("a refusal that the server asks to have retried is a passing one", async ()
 
 test("a key that the server echoes is masked", async () => {
   const { failure } = await connect({ steps: [httpError(401, `Incorrect key: ${KEY}`)] });
-  expect((await failure()).message).toContain("Incorrect key: ***");
+  expect((await failure()).message).toContain("Incorrect key: [secret masked]");
 });
 
 test("a server that wants a key says so when none is set", async () => {
@@ -145,4 +145,37 @@ test("a kept connection that the server has closed is replaced without an error 
   });
   const { failure } = clientOf(url);
   for (let times = 0; times < 3; times++) expect((await failure()).kind).toBe("billing");
+});
+
+test.each([
+  ["the prompt is longer than the context length currently available to the model; shorten the prompt", {}],
+  ["the input length exceeds the context length", {}],
+  ["Your input exceeds the context window of this model.", {}],
+  ["The input token count (9000) exceeds the maximum number of tokens allowed (8192).", { limit: 8192, counted: 9000 }],
+  [
+    "'max_tokens' is too large: 1000. This model's maximum context length is 8192 tokens and your request has 8000 input tokens",
+    { limit: 8192, counted: 8000 },
+  ],
+])("%j is an overflow", async (message, details) => {
+  const { failure } = await connect({ steps: [httpError(400, message)] });
+  expect(await failure()).toMatchObject({ kind: "overflow", details });
+});
+
+test.each([
+  [httpError(500, "image input is not supported - hint: if this is unexpected, you may need to provide the mmproj")],
+  [httpError(400, "Failed to load image or audio file")],
+  [httpError(404, "No endpoints found that support image input")],
+  [httpError(400, "messages[1]: unknown variant `image_url`, expected `text`")],
+])("a refused image is told apart, if the request has one (%#)", async (refusal) => {
+  const { failure } = await connect({ reply: () => refusal });
+  const content = [{ type: "media", mediaType: "image/png", base64: "AAAA" } as const];
+  expect((await failure({ messages: [{ role: "user", content }] })).kind).toBe("media");
+  expect((await failure()).kind).not.toBe("media");
+});
+
+test("only a refusal that names a field of the request is marked as malformed", async () => {
+  const { failure } = await connect({
+    steps: [httpError(400, "messages.3: bad"), httpError(400, "Rejected by policy.")],
+  });
+  expect([(await failure()).details.malformed, (await failure()).details.malformed]).toEqual([true, undefined]);
 });

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { anthropicModels } from "../../src/core/models/anthropic";
 import type { RequestMessage } from "../../src/core/models/messages";
 import { tableModel } from "../../src/core/models/model-table";
-import { ModelError, type ModelRequest, type SendOptions } from "../../src/core/models/port";
+import { ModelError, type ModelPort, type ModelRequest, type SendOptions } from "../../src/core/models/port";
 import { type FakeApiOptions, startFakeApi } from "../support/fake-api";
 
 export const KEY = "dummy-key-for-loopback";
@@ -24,10 +24,20 @@ export const requestOf = (fields: Partial<ModelRequest> = {}): ModelRequest => (
   ...fields,
 });
 
-export function clientOf(baseUrl: string, apiKey = KEY) {
-  const models = anthropicModels({ baseUrl, apiKey });
-  const send = (fields?: Partial<ModelRequest>, options?: Partial<SendOptions>) =>
-    models.send(requestOf(fields), { signal: new AbortController().signal, ...options });
+/** Until the test finishes. */
+export function setEnv(variables: NodeJS.ProcessEnv): void {
+  onTestFinished(() => void vi.unstubAllEnvs());
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+}
+
+export const clientOf = (baseUrl: string, apiKey = KEY) => through(anthropicModels({ baseUrl, apiKey }));
+
+/** Sends to the model `id` as `models` describes it, or else to the default model as the table has it. */
+export function through(models: ModelPort, id?: string) {
+  async function send(fields?: Partial<ModelRequest>, options?: Partial<SendOptions>) {
+    const request = requestOf({ ...(id && { model: await models.describe(id) }), ...fields });
+    return models.send(request, { signal: new AbortController().signal, ...options });
+  }
   /** The error that the request ends in. */
   async function failure(...args: Parameters<typeof send>): Promise<ModelError> {
     const outcome: unknown = await send(...args).catch((error: unknown) => error);

@@ -1,6 +1,8 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import type { MediaType, RequestMessage } from "../../src/core/models/messages";
 import { tableModel } from "../../src/core/models/model-table";
-import { clientOf, connect, serve } from "./fixture";
+import { say } from "../support/fake-api";
+import { clientOf, connect, filler, serve, through, user } from "./fixture";
 
 const local = async (routes: Record<string, unknown>) => await connect({ modelsApi: false, routes });
 
@@ -16,14 +18,14 @@ test("limits, name and abilities come from the Models API, once", async () => {
     thinking: "none",
     efforts: [],
   };
-  expect(await models.describe("team/small")).toEqual(expected);
-  expect(await models.list()).toContainEqual(expected);
+  expect(await models.describe("team/small")).toMatchObject(expected);
+  expect(await models.list()).toContainEqual(expect.objectContaining(expected));
   expect(await models.describe("claude-next")).toMatchObject({
     thinking: "adaptive",
     efforts: expect.arrayContaining(["max"]),
   });
   api.options.modelsApi = false;
-  expect(await models.describe("team/small")).toEqual(expected);
+  expect(await models.describe("team/small")).toMatchObject(expected);
 });
 
 test("without a Models API the table answers, and then a low guess", async () => {
@@ -36,7 +38,7 @@ test("without a Models API the table answers, and then a low guess", async () =>
     contextTokens: 200_000,
     thinking: "none",
   });
-  expect(await models.describe("claude-sonnet-4-20250514")).toMatchObject({ source: "guess", thinking: "none" });
+  expect(await models.describe("claude-sonnet-4-20250514")).toMatchObject({ source: "table", thinking: "none" });
   expect(await models.describe("qwen3")).toMatchObject({ contextTokens: 32_768, source: "guess" });
   expect(await models.list()).toContainEqual(tableModel("claude-opus-5-6"));
 });
@@ -112,4 +114,56 @@ test("a server that never answers, or a bad address, leaves the table", async ()
 test("listing with a wrong key says so", async () => {
   const { models } = await connect({ apiKey: "another-dummy-key" });
   await expect(models.list()).rejects.toMatchObject({ kind: "auth" });
+});
+
+describe("a prompt that Ollama cuts and answers", () => {
+  const running = (context_length: number) => ({ "/api/ps": { models: [{ name: "qwen3", context_length }] } });
+  const counting = (input_tokens: number) => ({ ...say("Yes."), usage: { input_tokens } });
+  const sized = (tokens: number) => ({ messages: [user(filler(tokens))] });
+
+  async function ollama() {
+    const { api, models } = await connect({ modelsApi: false, routes: running(8192), contextTokens: 100_000 });
+    return { api, ...through(models, "qwen3") };
+  }
+
+  test.each([
+    ["is halved", 4098],
+    ["loses its oldest messages", 7900],
+    ["loses most of its messages", 1500],
+  ])("is an overflow when it %s", async (_, counted) => {
+    const { api, send, failure } = await ollama();
+    api.steps.push(counting(7000), counting(counted));
+    await send(sized(7000));
+    expect(await failure(sized(9000))).toMatchObject({ kind: "overflow", details: { limit: 8192 } });
+  });
+
+  test("is noticed in a first request, and when the model was loaded again with a smaller size", async () => {
+    const { api, models, failure } = await ollama();
+    await models.describe("qwen3");
+    api.options.routes = running(2048);
+    api.steps.push(counting(1026));
+    expect(await failure(sized(6000))).toMatchObject({ kind: "overflow", details: { limit: 2048 } });
+  });
+
+  test("is not seen where a frugal tokenizer counts less than we do, or the chat was compacted", async () => {
+    const { api, send } = await ollama();
+    for (const tokens of [6000, 9000, 11_000, 2000]) {
+      api.steps.push(counting(tokens * 0.7));
+      expect((await send(sized(tokens))).stop).toBe("complete");
+    }
+  });
+});
+
+test("an image that the model does not take is left out, with a notice, also from a tool's result", async () => {
+  const image = (mediaType: MediaType) => ({ type: "media", mediaType, base64: "AAAA" }) as const;
+  const { api, models } = await local({ "/props": { default_generation_settings: {}, modalities: { vision: true } } });
+  const messages: RequestMessage[] = [
+    { role: "user", content: [image("image/png"), image("image/webp")] },
+    { role: "assistant", content: [{ type: "tool_use", id: "a", name: "f", input: {} }] },
+    { role: "user", content: [{ type: "tool_result", callId: "a", text: "b.pdf", media: [image("application/pdf")] }] },
+  ];
+  const notices: string[] = [];
+  await through(models, "qwen3").send({ messages }, { onNotice: (text) => notices.push(text) });
+  expect(JSON.stringify(api.requests[0]?.body).match(/(?<="media_type":")[^"]+/g)).toEqual(["image/png"]);
+  expect(notices).toEqual(["image/webp", "application/pdf"].map((type) => expect.stringContaining(type)));
 });

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { requestJson } from "../../src/core/models/anthropic/request-body";
 import type { Bill, RequestMessage } from "../../src/core/models/messages";
-import { costOf, tableModel } from "../../src/core/models/model-table";
-import { requestJson } from "../../src/core/models/request-body";
+import { tableModel } from "../../src/core/models/model-table";
 import { broken, call, cutCall, say, stopped, summary, think, together } from "../support/fake-api";
+import { sendEvents } from "../support/fake-api/front";
 import { clientOf, connect, filler, KEY, requestOf, serve, user } from "./fixture";
 
 const promptTokens = ({ input, cacheRead, cacheWrite }: Bill) => input + cacheRead + cacheWrite;
@@ -11,12 +12,7 @@ const cached = (messages: RequestMessage[], lifetime: "5m" | "1h" = "5m") => ({
   messages,
   cache: { lifetime, at: messages.at(-1)?.content.slice(-1) ?? [] },
 });
-const streaming = (events: { type: string; [field: string]: unknown }[]) =>
-  serve((_, response) =>
-    response
-      .writeHead(200, { "content-type": "text/event-stream" })
-      .end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("")),
-  );
+const streaming = (events: object[]) => serve((_, response) => sendEvents(response, events).end());
 
 describe("a reply", () => {
   test("streams thinking, text and calls, and can be sent back as it came", async () => {
@@ -26,7 +22,10 @@ describe("a reply", () => {
     const reply = await send({ effort: "high" }, { onDelta: (field, text) => streamed[field].push(text) });
 
     expect(streamed).toEqual({ thinking: ["Loo", "k f", "irs", "t."], text: ["日本語", " 😀 ", "tex", "t"] });
-    expect(reply).toMatchObject({ stop: "tool_use", content: first.content });
+    expect(reply).toMatchObject({
+      stop: "complete",
+      content: [{ type: "reasoning", text: "Look first." }, ...first.content.slice(1)],
+    });
     expect(api.requests[0]?.body).toMatchObject({
       thinking: { type: "adaptive", display: "summarized" },
       output_config: { effort: "high" },
@@ -95,10 +94,10 @@ describe("a reply", () => {
 describe("a call whose input does not parse", () => {
   const cut = cutCall("write_file", '{"path":"a.ts","content":"hal');
 
-  test("keeps the stop reason max_tokens", async () => {
+  test("is kept, in a reply that is marked as cut off", async () => {
     const { send } = await connect({ binding: false, steps: [cut] });
     const reply = await send();
-    expect(reply.stop).toBe("max_tokens");
+    expect(reply.stop).toBe("length");
     expect(reply.content).toEqual([expect.objectContaining({ name: "write_file", input: {} })]);
   });
 
@@ -135,18 +134,6 @@ describe("usage", () => {
     await send({ messages: [user(filler(1000))] });
     expect(promptTokens((await send({ messages: [user(filler(2000))] })).bill)).toBe(10_000);
   });
-
-  test("is priced by model, cache lifetime and prompt length", () => {
-    const bill = { input: 1e4, cacheRead: 1e4, cacheWrite: 1e4, output: 1e4 };
-    expect(costOf({ ...bill, model: "claude-opus-5-6" }, "5m")).toBeCloseTo((4 + 0.2 + 5 + 20) / 100, 9);
-    expect(costOf({ ...bill, model: "anthropic/claude-opus-5.6" }, "1h")).toBeCloseTo((4 + 0.2 + 8 + 20) / 100, 9);
-    expect(costOf({ ...bill, model: "claude-haiku-5-5" }, "5m")).toBeCloseTo((0.1 + 0.01 + 0.125 + 0.5) / 100, 9);
-    expect(costOf({ ...bill, cacheRead: 1e5, model: "claude-haiku-5-5" }, "5m")).toBeCloseTo(
-      (0.5 + 0.5 + 0.625 + 2.5) / 100,
-      9,
-    );
-    expect(costOf({ ...bill, model: "qwen3" }, "5m")).toBe(0);
-  });
 });
 
 describe("the cache", () => {
@@ -181,7 +168,7 @@ describe("a server summary", () => {
     const { api, send } = await connect({ summaries: [summary({ goal: "Fix the race." })] });
     const reply = await send({ serverSummary: "Hand over.", messages: [user(filler(1000))] });
     expect(reply).toMatchObject({
-      stop: "end_turn",
+      stop: "complete",
       content: [{ type: "text", text: expect.stringContaining("Fix the race.") }],
     });
     expect(reply.bill).toMatchObject({ input: api.requests[0]?.tokens, output: api.requests[0]?.usage?.output_tokens });
@@ -191,7 +178,7 @@ describe("a server summary", () => {
   test("that fails is empty, and still billed", async () => {
     const { send } = await connect({ summaries: [stopped("max_tokens", summary())] });
     const reply = await send({ serverSummary: "Hand over." });
-    expect(reply).toMatchObject({ stop: "max_tokens", content: [] });
+    expect(reply).toMatchObject({ stop: "length", content: [] });
     expect(reply.bill.cost).toBeGreaterThan(0);
   });
 });
@@ -228,7 +215,7 @@ describe("the request", () => {
     "reaches a base URL pasted with %j at its end",
     async (end) => {
       const { api } = await connect({ apiKey: KEY });
-      expect((await clientOf(api.url + end, ` ${KEY}\n`).send()).stop).toBe("end_turn");
+      expect((await clientOf(api.url + end, ` ${KEY}\n`).send()).stop).toBe("complete");
     },
   );
 });

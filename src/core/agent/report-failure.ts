@@ -10,6 +10,8 @@ export type TurnEnd = { kind: "done" | "stopped" } | { kind: "paused" | "failed"
 
 const ACTIONS: Partial<Record<ModelErrorKind, NoticeAction[]>> = {
   auth: ["set-key", "continue"],
+  workspace: ["settings", "continue"],
+  billing: ["continue", "select-model"],
   unreachable: ["continue", "settings"],
   unavailable: ["select-model", "use-alternative-model"],
   retention: ["use-alternative-model", "select-model"],

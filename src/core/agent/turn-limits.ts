@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { t } from "@vscode/l10n";
-import { excerpt } from "../base/text";
+import { exactTokens, excerpt } from "../base/text";
 import type { Meter } from "../context/meter";
 import { TurnError } from "../context/turn-error";
-import type { ResultEntry } from "../journal/entries";
+import type { ResultEntry, Tally } from "../journal/entries";
 import { blockText } from "../journal/entry-text";
 import type { ToolCall } from "../models/messages";
 
@@ -17,7 +17,7 @@ const pause = (message: string) => new TurnError("paused", message, ["continue",
 /** What stops a turn that runs away. Going on starts a new turn, with fresh allowances. */
 export class TurnLimits {
   steps = 0;
-  readonly #costAtStart: number;
+  readonly #tallyAtStart: Tally;
   readonly #failures = new Map<string, number>();
   /** How often each call has given each result since the model last learned anything new. */
   readonly #repeats = new Map<string, number>();
@@ -30,11 +30,13 @@ export class TurnLimits {
     private readonly meter: Meter,
     private readonly parent?: TurnLimits,
   ) {
-    this.#costAtStart = meter.state.tally.cost;
+    this.#tallyAtStart = meter.state.tally;
   }
 
-  get #spent(): number {
-    return this.parent ? this.parent.#spent : this.meter.state.tally.cost - this.#costAtStart;
+  #spent(what: "cost" | "unpricedTokens" | "quotaRequests"): number {
+    return this.parent
+      ? this.parent.#spent(what)
+      : (this.meter.state.tally[what] ?? 0) - (this.#tallyAtStart[what] ?? 0);
   }
 
   noteReply(whole: boolean): void {
@@ -73,8 +75,12 @@ export class TurnLimits {
 
   /** Throws if a limit has been reached. */
   check(): void {
-    const { maxSteps, maxSpend } = this.meter.settings();
-    const spent = this.#spent;
+    const { maxSteps, maxSpend, maxTurnTokens, maxRequests } = this.meter.settings();
+    const [spent, tokens, requests] = [
+      this.#spent("cost"),
+      this.#spent("unpricedTokens"),
+      this.#spent("quotaRequests"),
+    ];
     if (this.#spinning) throw new TurnError("paused", this.#spinning, ["continue"]);
     if (this.#cutReplies >= MAX_CUT_REPLIES)
       throw pause(
@@ -90,6 +96,20 @@ export class TurnLimits {
         t(
           "Paused after spending {0} US dollars, the most for one turn (maxSpend). Continue to go on.",
           spent.toFixed(2),
+        ),
+      );
+    if (tokens >= maxTurnTokens)
+      throw pause(
+        t(
+          "Paused after {0} tokens at an unknown price, the most for one turn (maxTurnTokens). Continue to go on, or give the price in the prices setting.",
+          exactTokens(tokens),
+        ),
+      );
+    if (requests >= maxRequests)
+      throw pause(
+        t(
+          "Paused after {0} requests that may use your quota, the most for one turn (maxRequests). Continue to go on.",
+          requests,
         ),
       );
   }

@@ -41,6 +41,13 @@ const windowSize = z.pipe(
   }),
 );
 
+const notAPrice = { error: () => t("It must map model ids to an input and an output price, as numbers.") };
+const dollars = z.number(notAPrice).check(z.nonnegative(notAPrice));
+const price = z.object(
+  { input: dollars, output: dollars, cacheRead: z.optional(dollars), cacheWrite: z.optional(dollars) },
+  notAPrice,
+);
+
 /** The editor's `carryover.*` settings and the command line's settings.json share these names. */
 const SETTINGS = z.object({
   model: z._default(name, "claude-opus-5-6"),
@@ -64,6 +71,11 @@ const SETTINGS = z.object({
   maxSteps: z._default(wholeNumber(1), 10_000),
   /** US dollars in one turn, subagents included. */
   maxSpend: z._default(z.number(notPositive).check(z.positive(notPositive)), 25),
+  /** In place of `maxSpend`, for models with no known price, and for those that may use quota. */
+  maxTurnTokens: z._default(wholeNumber(1), 5_000_000),
+  maxRequests: z._default(wholeNumber(1), 50),
+  /** By model id, in US dollars a million tokens. */
+  prices: z._default(z.record(text, price, notAPrice), {}),
   permissionMode: z._default(oneOf(PERMISSION_MODES), "ask"),
   /** Commands that run without asking. */
   allow: z._default(texts, []),

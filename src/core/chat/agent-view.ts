@@ -39,10 +39,22 @@ export class AgentView {
     const { model, effort, permissionMode: mode } = meter.settings();
     const working = startedAt !== undefined;
     const { state: summary, waiting } = compaction.status;
-    const { cost, input, cacheRead, warmUntil } = state.tally;
+    const { cost, input, cacheRead, warmUntil, unpricedTokens, quotaRequests } = state.tally;
     this.#title ||= titleOf(state.journal);
     return {
-      ...{ id: this.id, title: this.#title, retry, progress, startedAt, model, effort, mode, cost },
+      ...{
+        id: this.id,
+        title: this.#title,
+        retry,
+        progress,
+        startedAt,
+        model,
+        effort,
+        mode,
+        cost,
+        unpricedTokens,
+        quotaRequests,
+      },
       activity: waiting ? "waiting" : working ? "working" : "idle",
       summarising: summary !== "idle",
       summaryReady: summary === "ready" || undefined,

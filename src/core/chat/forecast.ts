@@ -7,18 +7,19 @@ import type { Plan } from "../compaction/plan";
 import { type Item, is, partTokens, tokensOf } from "../context/items";
 import { kindOf } from "../context/kinds";
 import type { Meter } from "../context/meter";
-import { costOf } from "../models/model-table";
+import { costOf, tableModel } from "../models/model-table";
 import type { ChatStatus, CompactionPreview } from "./view";
 
 const USUAL_SUMMARY = { share: 0.1, max: 2500 };
 const RESUME_OFFER = { idleMs: 3_600_000, tokens: 100_000 };
 
 function price(
-  { settings }: Meter,
+  { settings, model: own }: Meter,
   tokens: { input?: number; cacheRead?: number; cacheWrite?: number; output?: number },
   model = settings().model,
 ) {
-  return costOf({ model, input: 0, cacheRead: 0, cacheWrite: 0, output: 0, ...tokens }, settings().cacheLifetime);
+  const rates = model === own.id ? own.price : (settings().prices[model] ?? tableModel(model).price);
+  return costOf({ input: 0, cacheRead: 0, cacheWrite: 0, output: 0, ...tokens }, rates, settings().cacheLifetime);
 }
 
 function summaryCost(meter: Meter, output: number): number {

@@ -84,6 +84,9 @@ export interface ChatStatus {
   usage: Usage;
   /** US dollars so far. */
   cost: number;
+  /** What `cost` leaves out: tokens at an unknown price, and requests that may have used quota. */
+  unpricedTokens?: number;
+  quotaRequests?: number;
   /** The share of all input that was read from cache, 0 to 1. */
   cacheHitRate: number;
   /** Milliseconds since 1970. */

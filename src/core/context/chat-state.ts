@@ -117,8 +117,14 @@ export class ChatState {
 
   /** The totals with one more request. */
   tallyWith(bill: Bill, warmUntil = this.tally.warmUntil): Tally {
-    const { cost, input, cacheRead } = this.tally;
-    return { cost: cost + bill.cost, input: input + inputOf(bill), cacheRead: cacheRead + bill.cacheRead, warmUntil };
+    const { cost, input, cacheRead, unpricedTokens = 0, quotaRequests = 0 } = this.tally;
+    const used = Math.ceil(bill.input + bill.cacheWrite + bill.cacheRead / 10 + bill.output);
+    return {
+      ...this.tally,
+      ...{ cost: cost + bill.cost, input: input + inputOf(bill), cacheRead: cacheRead + bill.cacheRead, warmUntil },
+      ...(bill.unpriced === "tokens" && { unpricedTokens: unpricedTokens + used }),
+      ...(bill.unpriced === "quota" && { quotaRequests: quotaRequests + 1 }),
+    };
   }
 
   /** The window as it would be after `body`. */

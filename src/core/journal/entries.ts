@@ -34,6 +34,7 @@ const bill: z.ZodMiniType<Bill> = z.object({
   cacheWrite: number,
   output: number,
   cost: number,
+  unpriced: z.optional(z.enum(["tokens", "quota"])),
 });
 
 /** Running totals, stored with each bill so that opening a chat need not add up its whole history. */
@@ -44,6 +45,9 @@ const tally = z.object({
   cacheRead: number,
   /** When the server's cache of this chat expires, in milliseconds since 1970. 0 if it has none. */
   warmUntil: number,
+  /** What models with no known price have used. A cached token counts as a tenth. */
+  unpricedTokens: z.optional(number),
+  quotaRequests: z.optional(number),
 });
 
 /** An image or a PDF. */

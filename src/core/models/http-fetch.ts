@@ -7,6 +7,9 @@ import { proxyError, routeTo } from "./proxy";
 
 const STATUSES_WITHOUT_BODY = [204, 205, 304];
 
+/** The largest delay that a timer takes, for an SDK whose own timing is not wanted. */
+export const NEVER_MS = 2 ** 31 - 1;
+
 export const isHangUp = (error: unknown): boolean => ["ECONNRESET", "EPIPE"].includes(codeOf(error) ?? "");
 
 function send(url: URL, options: http.RequestOptions, body: unknown): Promise<http.IncomingMessage> {
@@ -22,8 +25,8 @@ function send(url: URL, options: http.RequestOptions, body: unknown): Promise<ht
     const abort = () => reject(signal?.reason);
     signal?.addEventListener("abort", abort);
     request.on("close", () => signal?.removeEventListener("abort", abort));
-    request.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
-      if (statusCode !== 200) reject(proxyError(t("the proxy answered with status {0}", statusCode)));
+    request.on("proxyConnect", ({ statusCode }: { statusCode?: number }) => {
+      if (statusCode && statusCode !== 200) reject(proxyError(t("the proxy answered with status {0}", statusCode)));
     });
     request.on("error", (error) => {
       // The server closed a kept connection just as it was used again, as llama.cpp does after every stream.

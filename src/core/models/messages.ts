@@ -41,6 +41,9 @@ export interface ToolResult {
   failed?: true;
 }
 
+/** For protocols that have no flag for a failure. */
+export const resultText = ({ text, failed }: ToolResult): string => (failed ? `Error: ${text}` : text);
+
 export type RequestBlock = ReplyBlock | ToolResult | MediaBlock;
 
 export interface RequestMessage {
@@ -57,4 +60,6 @@ export interface Bill {
   output: number;
   /** US dollars; 0 for a model with no known price. */
   cost: number;
+  /** The price is unknown, so the request counts against a limit in tokens, or in requests if it may use quota. */
+  unpriced?: "tokens" | "quota";
 }

@@ -30,6 +30,7 @@ export interface Price {
   /** The input price, if missing. */
   cacheRead?: number;
   cacheWrite?: number;
+  cacheWriteHour?: number;
   /** The prices that hold for a prompt of more tokens than `above`. */
   longPrompt?: Omit<Price, "longPrompt"> & { above: number };
 }
@@ -94,6 +95,8 @@ export interface ModelPort {
 
 export type ModelErrorKind =
   | "auth"
+  /** The key is good, but works only with the id of a workspace. */
+  | "workspace"
   | "billing"
   | "unreachable"
   /** The model does not exist, or this organisation may not use it. */
@@ -122,6 +125,8 @@ export class ModelError extends Error {
       excess?: number;
       /** With "invalid": the cause is known and is not the size, so neither the same request nor a smaller one helps. */
       malformed?: true;
+      /** The stream stood still for too long. */
+      silent?: true;
       /** What a reply that broke off had cost by then. */
       bill?: Bill;
     } = {},

@@ -33,7 +33,7 @@ const variable = (name: string): string | undefined =>
 const unbracketed = (host: string): string => host.replace(/^\[(.*)\]$/, "$1");
 
 /** Whether the host of `url` is an address in one of these ranges, such as `10.0.0.0/8`. */
-export function inRanges(url: URL, ranges: string[]): boolean {
+function inRanges(url: URL, ranges: string[]): boolean {
   const host = unbracketed(url.hostname);
   const family = (address: string) => (isIP(address) === 6 ? "ipv6" : "ipv4");
   const list = new BlockList();
@@ -45,6 +45,20 @@ export function inRanges(url: URL, ranges: string[]): boolean {
   }
   return isIP(host) > 0 && list.check(host, family(host));
 }
+
+const PRIVATE_RANGES = [
+  "127.0.0.0/8",
+  "10.0.0.0/8",
+  "172.16.0.0/12",
+  "192.168.0.0/16",
+  "100.64.0.0/10",
+  "::1",
+  "fc00::/7",
+];
+
+/** Whether `url` names this machine or one on the user's own network. */
+export const isPrivateHost = (url: URL): boolean =>
+  inRanges(url, PRIVATE_RANGES) || /^[\w-]+$|\.(local|localhost|lan|internal|ts\.net)$/.test(url.hostname);
 
 function isExempt(url: URL): boolean {
   const port = url.port || (url.protocol === "https:" ? "443" : "80");

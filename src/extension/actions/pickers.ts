@@ -1,9 +1,19 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import type { ModelInfo } from "../../core";
-import { formatTokens, messageOf, modeLabel, PERMISSION_MODES, parseWindowSize } from "../../core";
+import {
+  isConfigured,
+  lacksKey,
+  messageOf,
+  modeLabel,
+  PERMISSION_MODES,
+  PROVIDERS,
+  type Provider,
+  parseWindowSize,
+  splitModelId,
+} from "../../core";
 import type { Pane } from "../chat/pane";
-import { editorModels } from "../models/editor-models";
+import { hostOf } from "../models/address";
+import { askModelId, type ModelItem, modelGroup, otherModel, separator } from "../models/pick-model";
 import { asListLine } from "../plain-text";
 import type { Services } from "../services";
 
@@ -14,35 +24,31 @@ export async function useModel({ settings }: Services, { session }: Pane, model:
   await session?.chat.refresh();
 }
 
-type ModelItem = vscode.QuickPickItem & { id?: string };
-
 export async function selectModel(services: Services, pane: Pane): Promise<void> {
   const { endpoint, settings, log } = services;
   const current = pane.status?.model ?? settings.get().model;
-  const item = ({ id, name, contextTokens }: ModelInfo): ModelItem => ({
-    id,
-    label: asListLine(name),
-    description: asListLine(`${id} · ${t("{0} tokens", formatTokens(contextTokens))}`),
-    iconPath: new vscode.ThemeIcon(id === current ? "check" : "blank"),
-  });
-  const group = (label: string, items: ModelItem[]): ModelItem[] =>
-    items.length > 0 ? [{ label, kind: vscode.QuickPickItemKind.Separator }, ...items] : [];
-  const other: ModelItem = { label: t("Enter a model id…"), iconPath: new vscode.ThemeIcon("edit"), alwaysShow: true };
-  const connect: ModelItem = { label: t("Set an API key…"), iconPath: new vscode.ThemeIcon("key"), alwaysShow: true };
+  const other = otherModel();
+  const connect: ModelItem = { label: t("Connect a model…"), iconPath: new vscode.ThemeIcon("plug"), alwaysShow: true };
+  const inUse = (provider: Provider) => {
+    const connection = endpoint.connection(provider);
+    return !lacksKey(connection) && (isConfigured(connection) || splitModelId(current).provider === provider);
+  };
 
-  // One source that fails must not hide the other's models.
-  const listing = Promise.allSettled([endpoint.models.list(), editorModels.list()]).then((lists) => {
-    const [served = [], editors = []] = lists.map((list) => (list.status === "fulfilled" ? list.value.map(item) : []));
-    const failure = lists.find((list) => list.status === "rejected");
-    if (failure) other.detail = asListLine(t("Not all models could be listed: {0}", log.explain(failure.reason)));
-    const more = group("", endpoint.needsKey ? [connect, other] : [other]);
-    return [...group(endpoint.host, served), ...group("VS Code", editors), ...more];
+  // One provider that fails must not hide the others' models.
+  const groups = [...PROVIDERS.filter(inUse), "vscode" as const].map(async (provider) => {
+    try {
+      const label = provider === "vscode" ? "VS Code" : hostOf(endpoint.connection(provider));
+      return modelGroup(label, await (await endpoint.models.portOf(provider)).list(), current);
+    } catch (error) {
+      other.detail = asListLine(t("Not all models could be listed: {0}", log.explain(error)));
+      return [];
+    }
   });
+  const listing = Promise.all(groups).then((lists) => [...lists.flat(), separator(), connect, other]);
   const picked = await vscode.window.showQuickPick(listing, { title: t("Select a model"), matchOnDescription: true });
-  if (picked === connect) return vscode.commands.executeCommand("carryover.setApiKey");
-  const id =
-    picked === other ? await vscode.window.showInputBox({ prompt: t("The model's id"), value: current }) : picked?.id;
-  if (id?.trim()) await useModel(services, pane, id.trim());
+  if (picked === connect) return vscode.commands.executeCommand("carryover.connectModel");
+  const id = picked === other ? await askModelId(current) : picked?.id;
+  if (id) await useModel(services, pane, id);
 }
 
 export async function selectMode(pane: Pane): Promise<void> {

@@ -2,7 +2,6 @@ import * as vscode from "vscode";
 import type { ChatStatus, Prompt } from "../../core";
 import type { Connection, ToWebview } from "../../protocol";
 import { priced } from "../actions/attach";
-import { isEditorModel } from "../models/editor-model-id";
 import { needWorkspace, type Services } from "../services";
 import { dispatch, type Handlers, readMessage } from "./calls";
 import { EventBatch } from "./event-batch";
@@ -109,7 +108,7 @@ export class Pane {
   connection(): Connection {
     const { workspace, endpoint, settings } = this.owner.services;
     if (!workspace) return { state: "no-folder" };
-    if (endpoint.needsKey && !isEditorModel(this.status?.model ?? settings.get().model)) return { state: "no-key" };
+    if (endpoint.needsKey(this.status?.model ?? settings.get().model)) return { state: "no-key" };
     return vscode.workspace.isTrusted ? { state: "ready", modelName: this.#described?.name } : { state: "untrusted" };
   }
 

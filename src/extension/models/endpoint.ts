@@ -1,79 +1,114 @@
-import type * as vscode from "vscode";
-import type { ModelPort } from "../../core";
-import { anthropicModels } from "../../core";
+import * as vscode from "vscode";
+import {
+  type Connection,
+  environmentSecrets,
+  lacksKey,
+  leaveRoutingToHost,
+  ModelRouter,
+  PROVIDERS,
+  type Provider,
+  secretsOf,
+  splitModelId,
+  TaskQueue,
+} from "../../core";
 import type { Log } from "../log";
 import type { EditorSettings } from "../settings";
-import { addressOf, chooseAddress, parsed } from "./address";
-import { isEditorModel } from "./editor-model-id";
+import { ConnectionSettings, chooseConnection, hostOf, urlOf } from "./address";
 import { editorModels } from "./editor-models";
 
-/** Where requests go, and with which key. A key is stored under its endpoint, so that no other is ever sent it. */
-export class Endpoint {
-  #url = addressOf().url;
-  #key: string | undefined;
-  #server = anthropicModels({});
-  #loaded = Promise.resolve();
+const section = () => vscode.workspace.getConfiguration("carryover");
 
-  /** The endpoint's models and VS Code's own, told apart by their ids. */
-  readonly models: ModelPort = {
-    list: async () => {
-      await this.#loaded;
-      return this.needsKey ? [] : this.#server.list();
-    },
-    describe: async (id) => (await this.#portOf(id)).describe(id),
-    send: async (request, options) => (await this.#portOf(request.model.id)).send(request, options),
-  };
+const secretName = (connection: Connection): string => `apiKey ${urlOf(connection)}`;
+
+function readSettings(): ConnectionSettings {
+  const values = Object.keys(ConnectionSettings.shape).map((key) => [key, section().inspect(key)?.globalValue]);
+  return ConnectionSettings.parse(Object.fromEntries(values));
+}
+
+/** What the user enters to connect a provider. */
+export type Entered = Pick<Connection, "baseUrl" | "region" | "project" | "profile" | "apiKey"> & {
+  workspaceId?: string;
+};
+
+/** The settings as they would be with `entered`. */
+function settingsWith(provider: Provider, { apiKey: _, workspaceId, ...place }: Entered): ConnectionSettings {
+  const now = readSettings();
+  if (provider !== "anthropic") return { ...now, providers: { ...now.providers, [provider]: place } };
+  return { ...now, baseUrl: place.baseUrl, workspaceId: workspaceId ?? now.workspaceId };
+}
+
+/** Where each provider's requests go, and with which key. A key is stored under its address, and sent to no other. */
+export class Endpoint {
+  readonly models: ModelRouter;
+  readonly #connections = new Map<Provider, Connection>();
+  readonly #loads = new TaskQueue();
 
   constructor(
     private readonly secrets: vscode.SecretStorage,
-    private readonly settings: EditorSettings,
+    settings: EditorSettings,
     private readonly log: Log,
-  ) {}
-
-  /** For display: the address itself may hold a password. */
-  get host(): string {
-    return parsed(this.#url)?.host || "?";
+  ) {
+    leaveRoutingToHost();
+    this.models = new ModelRouter({
+      connection: (provider) => this.#loads.drained().then(() => this.connection(provider)),
+      prices: () => settings.get().prices,
+      vscode: editorModels,
+    });
   }
 
-  /** Gateways and local servers may do without a key. */
-  get needsKey(): boolean {
-    return !this.#key && addressOf(this.#url).official;
+  connection(provider: Provider): Connection {
+    return this.#connections.get(provider) ?? { provider };
+  }
+
+  needsKey(model: string): boolean {
+    const { provider } = splitModelId(model);
+    return provider !== "vscode" && lacksKey(this.connection(provider));
   }
 
   /** To be kept out of whatever is stored. */
   keys(): string[] {
-    return this.#key ? [this.#key] : [];
+    return [...[...this.#connections.values()].flatMap(secretsOf), ...environmentSecrets(process.env)];
   }
 
-  /** Reads the address and its key again. */
+  /** Reads the addresses and their keys again. */
   reload(): Promise<void> {
-    this.#loaded = this.#loaded.then(() => this.log.guard(() => this.#load()));
-    return this.#loaded;
+    const loadAll = () => Promise.all(PROVIDERS.map((provider) => this.#load(provider)));
+    return this.#loads.run(() => this.log.guard(loadAll));
   }
 
-  /** Gives a function that stores or removes the key of the endpoint in force now, even if the setting then changes. */
-  keyStore(): (key: string | undefined) => Promise<void> {
-    const name = secretName(this.#url);
-    return async (key) => {
-      await (key ? this.secrets.store(name, key) : this.secrets.delete(name));
-      await this.reload();
-    };
+  /** Stores or removes the key for this connection's address, even if the settings have changed since. */
+  async storeKey(connection: Connection, key: string | undefined): Promise<void> {
+    const name = secretName(connection);
+    await (key ? this.secrets.store(name, key) : this.secrets.delete(name));
+    await this.reload();
   }
 
-  async #load(): Promise<void> {
-    const { url, inheritedKey } = chooseAddress(this.settings.baseUrl(), process.env);
-    const stored = await this.secrets.get(secretName(url)).then(undefined, (error) => void this.log.explain(error));
-    const key = stored ?? inheritedKey;
-    if (url === this.#url && key === this.#key) return;
-    [this.#url, this.#key, this.#server] = [url, key, anthropicModels({ apiKey: key, baseUrl: url })];
-    if (key) this.log.hide(key);
-    this.log.info(`Endpoint ${this.host}, ${stored ? "stored key" : key ? "key from the environment" : "no key"}`);
+  /** The connection that saving `entered` would put in force. */
+  async trial(provider: Provider, entered: Entered): Promise<Connection> {
+    const chosen = chooseConnection(provider, settingsWith(provider, entered), process.env);
+    return { ...chosen, apiKey: entered.apiKey || ((await this.#storedKey(chosen)) ?? chosen.apiKey) };
   }
 
-  async #portOf(id: string): Promise<ModelPort> {
-    await this.#loaded;
-    return isEditorModel(id) ? editorModels : this.#server;
+  async save(provider: Provider, entered: Entered): Promise<void> {
+    const settings = settingsWith(provider, entered);
+    if (entered.apiKey) await this.storeKey(await this.trial(provider, entered), entered.apiKey);
+    for (const key of provider === "anthropic" ? (["baseUrl", "workspaceId"] as const) : (["providers"] as const))
+      await section().update(key, settings[key] || undefined, vscode.ConfigurationTarget.Global);
+    await this.reload();
+  }
+
+  async #storedKey(connection: Connection): Promise<string | undefined> {
+    return this.secrets.get(secretName(connection)).then(undefined, (error) => void this.log.explain(error));
+  }
+
+  async #load(provider: Provider): Promise<void> {
+    const chosen = chooseConnection(provider, readSettings(), process.env);
+    const stored = await this.#storedKey(chosen);
+    const connection = { ...chosen, apiKey: stored ?? chosen.apiKey };
+    if (JSON.stringify(connection) === JSON.stringify(this.#connections.get(provider))) return;
+    this.#connections.set(provider, connection);
+    for (const secret of secretsOf(connection)) this.log.hide(secret);
+    const key = stored ? "stored key" : connection.apiKey ? "key from the environment" : "no key";
+    this.log.info(`Endpoint of ${provider}: ${hostOf(connection)}, ${key}`);
   }
 }
-
-const secretName = (url: string): string => `apiKey ${url}`;

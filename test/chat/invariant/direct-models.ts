@@ -1,7 +1,8 @@
 import { deferred } from "../../../src/core/base/async";
+import { eventReader } from "../../../src/core/models/anthropic/read-events";
+import { requestJson } from "../../../src/core/models/anthropic/request-body";
 import { ModelError, type ModelPort, type ModelRequest, type Reply } from "../../../src/core/models/port";
-import { ReplyBuilder } from "../../../src/core/models/reply-builder";
-import { requestJson } from "../../../src/core/models/request-body";
+import { ReplyDraft } from "../../../src/core/models/reply-draft";
 import type { FakeReply } from "../../support/fake-api";
 import { readableBy } from "../../support/fake-api/binding";
 import { generate } from "../../support/fake-api/generate";
@@ -36,6 +37,8 @@ export class DirectModels implements ModelPort {
     efforts: [],
   });
 
+  preview = async (request: ModelRequest) => requestJson(request).toString();
+
   async send(request: ModelRequest, { signal }: { signal: AbortSignal }): Promise<Reply> {
     const body: Body = JSON.parse(requestJson(request).toString());
     const submission = {
@@ -59,13 +62,14 @@ export class DirectModels implements ModelPort {
     if (reply.error) throw new ModelError(reply.error.status === 400 ? "invalid" : "transient", reply.error.message);
     const { content, stop, outputTokens: output } = generate(reply, submission, kind === "step");
     const bill = { model: body.model, input: counted - 1, cacheRead: 0, cacheWrite: 1, output, cost: 0 };
-    const builder = new ReplyBuilder(undefined);
+    const draft = new ReplyDraft();
+    const read = eventReader(draft, { provider: "anthropic", official: true });
     const events = [
       ...content.map((content_block, index) => ({ type: "content_block_start", index, content_block })),
       { type: "message_delta", delta: { stop_reason: stop } },
       { type: "message_stop" },
     ];
-    for (const event of events) builder.add(event as Parameters<ReplyBuilder["add"]>[0]);
-    return { ...builder.reply(), bill };
+    for (const event of events) read(event as Parameters<typeof read>[0]);
+    return { ...draft.reply(), bill };
   }
 }

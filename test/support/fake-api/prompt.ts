@@ -75,7 +75,7 @@ export function flatten(body: Body, readable: (thinking: Block) => boolean): Pro
   const blocks: { role: string; block: Block; path?: string }[] = [
     ...(body.tools ?? [])
       .filter((tool) => !tool.defer_loading)
-      .map((tool) => ({ role: "tool", block: { type: "tool", ...tool } })),
+      .map(({ eager_input_streaming: _, ...tool }) => ({ role: "tool", block: { type: "tool", ...tool } })),
     ...blocksOf(body.system)
       .filter(({ text }) => !text?.startsWith("x-anthropic-"))
       .map((block) => ({ role: "prompt", block })),

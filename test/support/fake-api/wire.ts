@@ -31,7 +31,13 @@ export interface Body {
   max_tokens: number;
   messages: Message[];
   system?: string | Block[];
-  tools?: { name: string; description?: string; input_schema?: unknown; defer_loading?: boolean }[];
+  tools?: {
+    name: string;
+    description?: string;
+    input_schema?: unknown;
+    defer_loading?: boolean;
+    eager_input_streaming?: boolean;
+  }[];
   stream?: boolean;
   thinking?: {
     type: string;

@@ -1,8 +1,13 @@
-import type { RequestBlock } from "./messages";
-import type { ModelRequest } from "./port";
+// The body is joined from the bytes of its blocks. In a chat of 600 kB that takes a sixteenth of the time of
+// `JSON.stringify`, and reusing its memory lowers the process's peak by about 35 MB.
+import type { RequestBlock, ToolSpec } from "../messages";
+import type { ModelRequest } from "../port";
+import { type Quirks, wireJson } from "../protocol";
+import { splitModelId } from "../providers";
 
 const MAX_BREAKPOINTS = 4;
 const ROOM_TO_GROW = 1.5;
+const WEB_SEARCH = { type: "web_search_20250305", name: "web_search", max_uses: 5 };
 
 const COMMA = Buffer.from(",");
 const OPENING = {
@@ -11,17 +16,13 @@ const OPENING = {
 };
 const CLOSING = Buffer.from("]}");
 
-/** `JSON.stringify` escapes a surrogate only when it stands alone, and the API refuses those. */
-const json = (value: unknown): string =>
-  JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (found) => (found.length === 2 ? found : "\ufffd"));
-
 /** A chat sends the same objects in every request, so each is serialised once. */
 const serialised = new WeakMap<object, Buffer>();
 
 function bytesOf<Value extends object>(value: Value, toWire: (value: Value) => unknown): Buffer {
   let bytes = serialised.get(value);
   if (!bytes) {
-    bytes = Buffer.from(json(toWire(value)));
+    bytes = Buffer.from(wireJson(toWire(value)));
     serialised.set(value, bytes);
   }
   return bytes;
@@ -49,14 +50,22 @@ function wireBlock(block: RequestBlock): object {
   }
 }
 
-function piecesOf(request: ModelRequest): Buffer[] {
+/** Without this the server holds a call back until it is whole, and a large one looks like a stream that has died. */
+const eagerly = (tools: ToolSpec[]) => tools.map((tool) => ({ ...tool, eager_input_streaming: true }));
+
+function toolBytes({ tools, webSearch }: ModelRequest, quirks: Quirks): Buffer {
+  if (webSearch) return Buffer.from(wireJson([...tools, WEB_SEARCH]));
+  return quirks.has("eager_input_streaming") ? Buffer.from(wireJson(tools)) : bytesOf(tools, eagerly);
+}
+
+function piecesOf(request: ModelRequest, quirks: Quirks): Buffer[] {
   const { model, system, tools, messages, maxTokens, effort, cache, serverSummary } = request;
   const mark = cache && { type: "ephemeral", ttl: cache.lifetime === "1h" ? "1h" : undefined };
   const marked = cache?.at.filter(takesMark).slice(-MAX_BREAKPOINTS) ?? [];
-  // A spare breakpoint keeps the tools and the system prompt cached across reductions and chats.
+  // A spare breakpoint keeps the tools and the system prompt cached across compactions and chats.
   const systemMark = marked.length < MAX_BREAKPOINTS ? mark : undefined;
-  const head = json({
-    model: model.id,
+  const head = wireJson({
+    model: splitModelId(model.id).name,
     max_tokens: maxTokens,
     stream: maxTokens > 0,
     thinking: model.thinking === "adaptive" ? { type: "adaptive", display: "summarized" } : undefined,
@@ -66,11 +75,7 @@ function piecesOf(request: ModelRequest): Buffer[] {
   });
 
   const pieces: Buffer[] = [Buffer.from(head.slice(0, -1))];
-  if (tools.length > 0)
-    pieces.push(
-      Buffer.from(',"tools":'),
-      bytesOf(tools, (same) => same),
-    );
+  if (tools.length > 0 || request.webSearch) pieces.push(Buffer.from(',"tools":'), toolBytes(request, quirks));
   pieces.push(Buffer.from(',"messages":['));
   messages.forEach(({ role, content }, index) => {
     if (index > 0) pieces.push(COMMA);
@@ -78,7 +83,7 @@ function piecesOf(request: ModelRequest): Buffer[] {
     content.forEach((block, at) => {
       if (at > 0) pieces.push(COMMA);
       if (!marked.includes(block)) pieces.push(bytesOf(block, wireBlock));
-      else pieces.push(bytesOf(block, wireBlock).subarray(0, -1), Buffer.from(`,"cache_control":${json(mark)}}`));
+      else pieces.push(bytesOf(block, wireBlock).subarray(0, -1), Buffer.from(`,"cache_control":${wireJson(mark)}}`));
     });
     pieces.push(CLOSING);
   });
@@ -90,8 +95,8 @@ function piecesOf(request: ModelRequest): Buffer[] {
  * The exact body that is sent to /v1/messages. It is written into `spare`, the memory of an earlier body, if that is
  * large enough: a new half megabyte at every step would pile up until the next collection.
  */
-export function requestJson(request: ModelRequest, spare?: ArrayBufferLike): Buffer {
-  const pieces = piecesOf(request);
+export function requestJson(request: ModelRequest, quirks: Quirks = new Set(), spare?: ArrayBufferLike): Buffer {
+  const pieces = piecesOf(request, quirks);
   const size = pieces.reduce((total, { length }) => total + length, 0);
   const memory = spare && spare.byteLength >= size ? spare : new ArrayBuffer(Math.ceil(size * ROOM_TO_GROW));
   const body = Buffer.from(memory, 0, size);
