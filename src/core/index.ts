@@ -11,12 +11,12 @@ export { checkSettings, DEFAULT_SETTINGS, type Settings } from "./base/settings"
 export { estimateTokens } from "./base/tokens";
 export { parseWindowSize } from "./base/window-size";
 export { priceAttachment } from "./chat/attachments";
+export type { RestoredFile, RestoreOptions, RestoreResult, RewindOptions, RewindPreview } from "./chat/changes";
 export { Chat } from "./chat/chat";
 export { exportChat } from "./chat/export-chat";
 export { memoryCommand } from "./chat/memory-command";
 export { withMentions } from "./chat/mentions";
 export { builtInCommands, type EditorCommand, parseCommand, type TerminalCommand } from "./chat/slash-commands";
-export type { RestoreResult, RewindOptions } from "./chat/view";
 export { deleteChat, renameChat } from "./journal/change-chat";
 export { chatFolder, defaultHome } from "./journal/folders";
 export { JOURNAL_FILE } from "./journal/journal";

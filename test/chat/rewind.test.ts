@@ -36,7 +36,7 @@ test("a later edit by the user is never overwritten unasked", async () => {
   expect(await chat.chat.changes.rewind(second, { conversation: true, code: true })).toEqual({ conflicts: ["a.ts"] });
   expect([chat.read("a.ts"), chat.read("new.ts"), chat.rows("user").length]).toEqual(["mine", "x", 2]);
   const result = await chat.chat.changes.rewind(second, { conversation: true, code: true, overwrite: true });
-  expect(result).toEqual({ restored: ["a.ts", "new.ts"], prompt: "Second." });
+  expect(result).toEqual({ restored: ["a.ts", "new.ts"], prompt: expect.objectContaining({ text: "Second." }) });
 });
 
 test("changed files are listed with their originals, and can be reverted one by one", async () => {

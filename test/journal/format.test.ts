@@ -14,9 +14,9 @@ const SAMPLES = join(import.meta.dirname, "samples");
 /** This does not compile while a kind is missing. */
 const KINDS = Object.keys({
   assistant: 0,
-  change: 0,
   chat: 0,
   check: 0,
+  checkpoint: 0,
   choice: 0,
   clearing: 0,
   compaction: 0,
@@ -36,7 +36,7 @@ const KINDS = Object.keys({
   summarising: 0,
   undo: 0,
   user: 0,
-} satisfies Record<EntryBody["type"], 0>);
+} satisfies Record<Exclude<EntryBody["type"], "change">, 0>);
 
 test("the sample of the current format has every kind of entry, and the docs describe each", () => {
   const kinds = storedEntries(chatFolder(SAMPLES, `format-${FORMAT}`)).map(({ type }) => type);

@@ -2,7 +2,9 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { PERMISSION_MODES } from "../../src/core/base/settings";
+import { parseGuard } from "../../src/core/permissions/guards";
 import { judge } from "../../src/core/permissions/judge";
+import { sandboxRules } from "../../src/core/permissions/sandbox-rules";
 import type { Access } from "../../src/core/tools/tool";
 import { tempFolder } from "../support/folder";
 import { POSIX, toolsIn, UnsavedBuffers } from "./harness";
@@ -170,4 +172,77 @@ test("a command asks while an edit is only in an unsaved buffer", async () => {
   expect(await decide(command("ls"), { mode: "auto", allow: ["ls"] })).toMatchObject({
     ask: { reason: expect.stringContaining("Save a.ts") },
   });
+});
+
+test("a rule for git diff does not let it write a file", async () => {
+  const { decide } = judgeIn();
+  expect(await decide(command("git diff --output=../x"), { allow: ["git diff"] })).toMatchObject({
+    ask: { rules: ["git diff --output=../x $"] },
+  });
+});
+
+/** Whether one deny rule stops each call, in `auto`. */
+function denier(rule: string, ...setup: Parameters<typeof toolsIn>) {
+  const tools = judgeIn(...setup);
+  const guards = [
+    parseGuard({ effect: "deny", rule, file: "settings.json", root: tools.root, base: tools.root }) ?? [],
+  ];
+  const denies = async (access: Access) =>
+    (await tools.verdict(access, { mode: "auto", guards: guards.flat() })) === "refuse";
+  return { ...tools, denies, guards: guards.flat() };
+}
+
+test.each([
+  [
+    "Bash(git push:*)",
+    ["git push", "ls && git  'push' -f", "echo $(git push)", "for a in b; do git push; done >log"],
+    ["git pushd", "echo git push"],
+  ],
+  [
+    "Bash(git push *)",
+    ["A=1 sudo -u x /usr/bin/git push", "sh -c 'git push'", "git -C app push", "git push; )"],
+    ["git commit -m 'git push'"],
+  ],
+  ["Bash(npm * --force)", ["npm i a --force"], ["npm i a"]],
+  ["Bash(make)", ["make"], ["make test"]],
+  ["Bash", ["ls"], []],
+  ["Read(./vault/**)", ["cat vault/a", "wc <vault/a", "grep -r x vault", "app --config=vault/a"], ["cat vaults", "ls"]],
+  [
+    "Edit(lock.json)",
+    ["echo >> lock.json", "sed -i s/a/b/ app/lock.json", "rm lock.json"],
+    ["cp lock.json x", "sed p lock.json"],
+  ],
+  ["Edit", ["ls > x"], ["ls 2>&1 >/dev/null"]],
+])("the rule %s denies the commands that it names", async (rule, denied, allowed) => {
+  const { denies } = denier(rule);
+  for (const line of [...denied, ...allowed]) expect(await denies(command(line)), line).toBe(denied.includes(line));
+});
+
+test.each([
+  ["Edit(/src/**/*.ts)", ["src/a.ts", "SRC/deep/a.TS"], ["app/src/a.ts", "src/a.js"], "/src/**/*.ts"],
+  ["Write(*.sql)", ["a.sql", "db/a.sql"], ["a.sqlite", "../a.sql"], "/**/*.sql"],
+  ["Edit(./gen/)", ["gen/a", "app/gen/a"], ["gen.ts"], "/**/gen/"],
+  ["Edit(db/schema)", ["db/schema", "db/schema/a"], ["db/schema2"], "/db/schema"],
+  ["Edit(//**/*.lock)", ["a.lock", "../a.lock"], ["lock"], "**/*.lock"],
+])("the rule %s denies the paths that it names, to the sandbox too", async (rule, denied, allowed, pattern) => {
+  const { denies, edit, guards, workspace } = denier(rule);
+  for (const path of [...denied, ...allowed]) expect(await denies(edit(path)), path).toBe(denied.includes(path));
+  expect(sandboxRules(guards, workspace, tempFolder()).unwritable).toEqual([pattern]);
+});
+
+test("rules deny MCP tools and hosts, and a hook's approval lifts no rule or guard", async () => {
+  for (const rule of ["mcp__db", "mcp__db__*", "mcp__db__query", "mcp__d", "mcp__db__drop"])
+    expect(await denier(rule).denies(MCP), rule).toBe(!/^mcp__(d|db__drop)$/.test(rule));
+  const { denies, verdict, edit, guards } = denier("WebFetch(domain:*.example.com)");
+  const fetch: Access = { kind: "fetch", url: "https://a.example.com:8443/", host: "a.example.com:8443" };
+  expect([await denies(fetch), await denies({ ...fetch, host: "example.org" })]).toEqual([true, false]);
+  const calls: Access[] = [
+    command("make"),
+    fetch,
+    edit(".git/config"),
+    { kind: "command", command: "ls", outsideSandbox: true },
+  ];
+  const verdicts = await Promise.all(calls.map((access) => verdict(access, { guards, hook: { decision: "allow" } })));
+  expect(verdicts).toEqual(["allow", "refuse", "ask", "ask"]);
+  expect(await verdict({ kind: "none" }, { mode: "auto", hook: { decision: "ask" } })).toBe("ask");
 });

@@ -10,14 +10,17 @@ import { interrupted } from "../context/window";
 import type { Journal } from "../journal/journal";
 import type { ToolCall } from "../models/messages";
 import { AgentNotes } from "../notes/agent-notes";
+import type { KnownSecrets } from "../permissions/known-secrets";
+import type { Permissions } from "../permissions/permissions";
 import type { Project } from "../project/project";
 import { recallTool } from "../recall/recall-tool";
 import type { AskUser } from "../tools/ask";
 import type { Tool } from "../tools/tool";
 import { workspaceTools } from "../tools/workspace-tools";
 import type { Jobs } from "../workspace/jobs";
-import { approver } from "./approve";
 import { Briefing, type StartSource } from "./briefing";
+import { Checkpoints } from "./checkpoints/checkpoints";
+import { Gate } from "./gate";
 import { blankHead, Head } from "./head";
 import type { Host } from "./host";
 import type { Live } from "./live";
@@ -35,6 +38,8 @@ export interface Services {
   clock: Clock;
   project: Project;
   jobs: Jobs;
+  permissions: Permissions;
+  secrets: KnownSecrets;
   /** Missing when there is nobody to ask. */
   ask?: AskUser;
 }
@@ -56,6 +61,8 @@ export class Agent {
   readonly state: ChatState;
   readonly meter: Meter;
   readonly notes: AgentNotes;
+  /** A subagent's changes to files belong to its chat. */
+  readonly checkpoints: Checkpoints;
   readonly head: Head;
   readonly briefing: Briefing;
   readonly caller: ModelCaller;
@@ -71,7 +78,7 @@ export class Agent {
     { services, journal, parent, start, moreTools, onCreate }: AgentOptions,
     readonly live: Live,
   ) {
-    const { host, clock, project, jobs, ask } = services;
+    const { host, clock, project, jobs } = services;
     const { workspace } = host;
     const state = new ChatState(journal, {
       clock,
@@ -79,8 +86,8 @@ export class Agent {
       onCreate,
       keys: () => host.keys?.() ?? [],
     });
-    // A subagent's changes to files belong to its chat.
-    const chatState = parent?.state ?? state;
+    const checkpoints = parent?.checkpoints ?? new Checkpoints(state, host, jobs);
+    this.checkpoints = checkpoints;
     const settings = () => (parent ? subagentSettings(parent.meter.settings()) : withChoices(host.settings(), state));
     const meter = new Meter(state, settings, host);
     const [last] = journal.latest("assistant", "user", "result");
@@ -96,17 +103,24 @@ export class Agent {
     });
     this.briefing = new Briefing(meter, project, notes, start);
     this.caller = new ModelCaller(meter, host, clock);
-    const sources = { workspace, project, notes, jobs, changedPaths: () => chatState.changedPaths() };
+    const gate = new Gate({ ...services, checkpoints, notes, mode: () => settings().permissionMode });
+    const sources = {
+      workspace,
+      project,
+      notes,
+      jobs,
+      redact: gate.redact,
+      changedPaths: () => checkpoints.changedPaths(),
+    };
     this.drafter = new Drafter(meter, sources, (request, options) => this.caller.send(request, options));
     this.compaction = new CompactionController(meter, this.drafter, {
       ...live.summaryObserver(),
       log: (line) => host.log?.(line),
     });
-    const approve = approver({ host, ask, notes, settings });
     this.#parts = {
       ...{ meter, head: this.head, briefing: this.briefing, compaction: this.compaction, caller: this.caller },
       replies: new Replies(meter, this.caller, live),
-      calls: new CallRunner({ meter, chatState, workspace, live, approve }),
+      calls: new CallRunner({ meter, workspace, live, gate }),
     };
   }
 
@@ -152,15 +166,23 @@ export class Agent {
     let end: TurnEnd = { kind: "stopped" };
     try {
       const given = await work(signal);
-      while (this.state.queue.size > 0 && !signal.aborted) await this.#turn(signal);
+      do {
+        while (this.state.queue.size > 0 && !signal.aborted) await this.#turn(signal);
+        await this.#endTurn();
+      } while (this.state.queue.size > 0 && !signal.aborted);
       if (!signal.aborted) end = given ?? { kind: "done" };
     } catch (error) {
+      await this.#endTurn();
       if (!signal.aborted) end = this.report(error);
     }
     this.#running = undefined;
     this.state.journal.syncSoon();
     this.live.set({ startedAt: undefined, ended: end.kind });
     return end;
+  }
+
+  async #endTurn(): Promise<void> {
+    if (!this.#parent) await this.checkpoints.endTurn();
   }
 }
 

@@ -1,7 +1,6 @@
 import { messageOf, PlainError } from "../base/errors";
 import { lineDiff } from "../base/line-diff";
 import { excerpt } from "../base/text";
-import type { ChatState } from "../context/chat-state";
 import { recallHint } from "../context/markers";
 import type { Meter } from "../context/meter";
 import { interrupted } from "../context/window";
@@ -10,9 +9,8 @@ import type { ToolCall } from "../models/messages";
 import { capOutput } from "../tools/cap-output";
 import type { Tool, ToolOutput } from "../tools/tool";
 import type { Workspace } from "../workspace/workspace";
-import type { Approve } from "./approve";
+import type { Gate } from "./gate";
 import type { Live } from "./live";
-import { recordingChange } from "./record-change";
 
 const MAX_AT_ONCE = 8;
 /** However many calls a step makes, each can say this much. */
@@ -23,11 +21,9 @@ type Outcome = ToolOutput & { outcome?: ResultEntry["outcome"] };
 
 interface RunnerParts {
   meter: Meter;
-  /** Where changes to files are recorded. */
-  chatState: ChatState;
   workspace: Workspace;
   live: Live;
-  approve: Approve;
+  gate: Gate;
 }
 
 /** A call's path, command or query in one line. Empty if its input is bad. */
@@ -66,7 +62,7 @@ export class CallRunner {
   }
 
   async #runCall(tool: Tool | undefined, call: ToolCall, budgetTokens: number, signal: AbortSignal) {
-    const { meter, chatState, workspace, live, approve } = this.parts;
+    const { meter, workspace, live, gate } = this.parts;
     const { state } = meter;
     const key = liveKeyOf(call.id);
     const input = tool?.input.safeParse(call.input);
@@ -77,7 +73,7 @@ export class CallRunner {
       if (!tool || !input) throw new PlainError(`There is no tool "${call.name}".`);
       if (!input.success) throw new PlainError(`Bad input for ${tool.name}. ${describeIssues(input.error.issues)}`);
       live.show({ kind: "tool", key, tool: tool.name, target, state: "running", output: "" });
-      const progress = (text: string) => live.append(key, "output", state.redact(text));
+      const progress = (text: string) => live.append(key, "output", state.redact(gate.redact(text)));
       const prepared = await tool.prepare(input.data, {
         callId: call.id,
         workspace,
@@ -85,26 +81,27 @@ export class CallRunner {
         budgetTokens,
         progress,
       });
-      const refusal = await approve(prepared.access, call.id, signal);
+      const { refusal, asked } = await gate.approve(prepared.access, call, signal, prepared.hook);
       if (refusal) {
         // The user's words follow all of the step's results, so this says which call they are about.
         const about = refusal.userWords ? ` Their reason, for ${target}: ${excerpt(refusal.userWords, 200)}` : "";
         return { ...refusal, text: refusal.text + about, outcome: "refused" };
       }
-      return recordingChange(chatState, prepared.access.kind === "edit" ? prepared.access : undefined, async () => {
+      return gate.run(prepared.access, signal, async () => {
         // Should the machine die now, the journal shows that this call may have run.
         if (!tool.parallel) await state.journal.sync();
         signal.throwIfAborted();
-        return prepared.run();
+        return prepared.run({ asked });
       });
     }
 
-    const output = await attempt().catch(
+    const raw = await attempt().catch(
       (error): Outcome => (signal.aborted ? interrupted(call) : { text: messageOf(error), failed: true }),
     );
+    const output = gate.masked(raw);
     const { changed } = output;
     const diff = changed && (await lineDiff(changed.before ?? "", changed.after, MAX_DIFF_LINES));
-    if (diff) diff.lines = state.redact(diff.lines.join("\n")).split("\n");
+    if (diff) diff.lines = state.redact(gate.redact(diff.lines.join("\n"))).split("\n");
     const outcome = output.outcome ?? (!output.failed ? "done" : signal.aborted ? "interrupted" : "failed");
     // First, because they must not be lost if the host dies before the result is stored.
     if (output.userWords?.trim())

@@ -65,7 +65,7 @@ export class AgentView {
       pins: [...state.window.pins].map((id) => ({ id, tokens: meter.scaled(this.#pinSize(id)) })),
       queue: [...state.queue.values()].map(({ id, text }) => ({ id, text })),
       jobs: services.jobs.running(),
-      changedFiles: state.changedPaths().length,
+      changedFiles: this.agent.checkpoints.history.count,
       ...this.more(),
     };
   }

@@ -12,6 +12,8 @@ import type { ChoiceEntry } from "../journal/entries";
 import { entryText } from "../journal/entry-text";
 import { chatFolder, newChatId } from "../journal/folders";
 import { JOURNAL_FILE, Journal } from "../journal/journal";
+import { KnownSecrets } from "../permissions/known-secrets";
+import { Permissions } from "../permissions/permissions";
 import { Project } from "../project/project";
 import { askUserTool } from "../tools/ask-user";
 import { type JobEnd, Jobs } from "../workspace/jobs";
@@ -56,6 +58,7 @@ export class Chat {
     const chat = new Chat(host, id, openJournal(host, id, readOnly), "resume");
     if (chat.opened.readOnly) return chat;
     try {
+      await chat.#agent.checkpoints.recover();
       recoverFromCrash(chat.#agent);
     } catch (error) {
       chat.opened.readOnly = messageOf(error);
@@ -75,6 +78,10 @@ export class Chat {
     const asks = new Asks(host, changed, () => this.#agent.running);
     const warn = (text: string) => !opened.readOnly && this.#agent.state.notify("warning", text);
     const project = new Project(host, { id, transcriptPath: join(journal.folder, JOURNAL_FILE) }, warn);
+    const [permissions, secrets] = [
+      new Permissions(host, project.settings, warn),
+      new KnownSecrets(host.workspace.roots),
+    ];
     this.#view = new AgentView(
       id,
       {
@@ -84,6 +91,8 @@ export class Chat {
           project,
           jobs: new Jobs(changed, (end) => this.#jobEnded(end)),
           ask: asks.ask,
+          permissions,
+          secrets,
         },
         journal,
         start,
@@ -218,7 +227,7 @@ export class Chat {
     this.#agent.stop();
     await this.#intake.drained();
     await this.#agent.running;
-    await Promise.allSettled([jobs.stopAll(), project.close(), state.journal.sync()]);
+    await Promise.allSettled([jobs.stopAll(), project.close(), this.#agent.checkpoints.close(), state.journal.sync()]);
     this.#view.flush();
     this.#listeners.clear();
     state.journal.close();
@@ -241,6 +250,8 @@ export class Chat {
         ),
       );
     reportDamage(agent.state);
+    // Attachments are subject to the project's rules too.
+    await agent.services.permissions.guards();
     const turn = await submitPrompt(agent, prompt, () => this.#writable());
     return ended(turn.ended);
   }

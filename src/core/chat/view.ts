@@ -155,15 +155,6 @@ export interface ChangedFile {
   created: boolean;
 }
 
-export interface RewindOptions {
-  conversation: boolean;
-  code: boolean;
-  overwrite?: boolean;
-}
-
-/** With `conflicts`, files that the user has changed since, nothing was done: ask, then repeat with `overwrite`. */
-export type RestoreResult = { conflicts: string[] } | { restored: string[]; prompt?: Prompt };
-
 export interface SlashCommand {
   name: string;
   /** Such as `[focus]`. */

@@ -40,8 +40,6 @@ export class ChatState {
   /** The context size that each model turned out to have. */
   readonly learnedLimits = new Map<string, EntryOf<"limit">>();
   readonly queue = new Map<number, EntryOf<"queued">>();
-  /** The first and the latest version of each file that was changed, least recently changed first. */
-  readonly files = new Map<string, Pick<EntryOf<"change">, "before" | "after">>();
   readonly listeners = new Set<(entry: Entry) => void>();
 
   constructor(
@@ -54,7 +52,7 @@ export class ChatState {
     const [billed] = journal.latest("assistant", "spend");
     this.tally = billed?.tally ?? { cost: 0, input: 0, cacheRead: 0, warmUntil: 0 };
     const everQueued = journal.lines.some((line) => line.type === "queued");
-    for (const entry of journal.all("choice", "limit", "change", "queued", "dequeued", everQueued ? "user" : "queued"))
+    for (const entry of journal.all("choice", "limit", "queued", "dequeued", everQueued ? "user" : "queued"))
       this.#note(entry);
   }
 
@@ -138,11 +136,6 @@ export class ChatState {
     return this.journal.all(...types).filter((entry) => !voided(entry.id));
   }
 
-  /** The paths that now differ from how the chat found them. */
-  changedPaths(): string[] {
-    return [...this.files].filter(([, { before, after }]) => before !== after).map(([path]) => path);
-  }
-
   /** Keeps the whole of a text that is sent only in part. */
   store(text: string): BlobRef {
     this.create();
@@ -169,10 +162,6 @@ export class ChatState {
     else if (entry.type === "choice") {
       const { id, at, type, ...chosen } = entry;
       Object.assign(this.choice, Object.fromEntries(Object.entries(chosen).filter(([, value]) => value !== undefined)));
-    } else if (entry.type === "change") {
-      const { before } = this.files.get(entry.path) ?? entry;
-      this.files.delete(entry.path);
-      this.files.set(entry.path, { before, after: entry.after });
     }
   }
 }

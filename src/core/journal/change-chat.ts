@@ -2,6 +2,7 @@ import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { t } from "@vscode/l10n";
 import { PlainError } from "../base/errors";
+import { leaveMirrors } from "../workspace/checkpoints/mirror";
 import { JOURNAL_FILE } from "./journal";
 import { LOCK_FOLDER, lockChat } from "./lock";
 import { refuseNewerFormat, storedFolder, withJournal } from "./stored-chat";
@@ -26,6 +27,7 @@ export async function deleteChat(home: string, id: string): Promise<void> {
   await whileLocked(folder, async () => {
     // The journal goes last: if this is interrupted, what is left is still listed and can be deleted again.
     for (const name of await readdir(folder)) if (name !== JOURNAL_FILE && name !== LOCK_FOLDER) await remove(name);
+    await leaveMirrors(home, id);
     await remove(JOURNAL_FILE);
     await remove("");
   });

@@ -251,7 +251,16 @@ const body = z.discriminatedUnion("type", [
   entry("undo", { target: number }),
   // Voids everything from entry `to` up to here.
   entry("rewind", { to: number }),
-  // A file was written by the agent, or put back by the user. A missing version means no file.
+  // Files changed: by an edit, by the `commands` between two entries, or by a `restore` for the user. Paths are relative
+  // to the workspace, and a missing version means no file. `mixed` may hold the user's changes too. With `missed`, the
+  // commands ran without a snapshot.
+  entry("checkpoint", {
+    files: z.array(z.object({ path: text, before: maybe(text), after: maybe(text), mixed: flag })),
+    commands: maybe(z.object({ from: number, to: number })),
+    missed: flag,
+    restore: maybe(z.enum(["files", "both", "failed"])),
+  }),
+  // Format 1's record of an edit. Its versions are blobs of text.
   entry("change", { path: text, before: maybe(text), after: maybe(text) }),
   entry("plan", { text, approved: z.boolean() }),
   // A summary was begun, or ended with no compaction.
@@ -287,6 +296,7 @@ export type UserEntry = BodyOf<"user">;
 export type AssistantEntry = BodyOf<"assistant">;
 export type ResultEntry = BodyOf<"result">;
 export type ContextEntry = BodyOf<"context">;
+export type CheckpointEntry = BodyOf<"checkpoint">;
 export type ClearingEntry = BodyOf<"clearing">;
 export type CompactionEntry = BodyOf<"compaction">;
 export type NoticeEntry = BodyOf<"notice">;

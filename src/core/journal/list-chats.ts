@@ -2,6 +2,7 @@ import { readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import * as z from "zod/mini";
+import { belongsTo } from "./chat-places";
 import { chatFolder, chatIds } from "./folders";
 import { JOURNAL_FILE, type Journal } from "./journal";
 import { withJournal } from "./stored-chat";
@@ -34,7 +35,11 @@ export async function listChats(
     const folder = chatFolder(home, id);
     const chat = { id, ...(await listingOf(folder)) };
     // A chat that has lost its workspace shows in all of them rather than in none.
-    if (workspace && chat.workspace && chat.workspace !== workspace) return;
+    if (workspace && chat.workspace) {
+      const belongs = belongsTo(workspace, folder, chat.workspace);
+      if (belongs === "no") return;
+      if (belongs === "yes") chat.workspace = workspace;
+    }
     const missing = words.filter((word) => !chat.title.toLowerCase().includes(word));
     if (missing.length === 0 || (await withJournal(folder, "read", (journal) => mentions(journal, missing))))
       chats.push(chat);

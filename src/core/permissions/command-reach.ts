@@ -52,7 +52,7 @@ function parsedCalls(line: string, reach: Reach): string[][] | undefined {
       const node = this[key];
       if (node?.type === "Command" && node.name)
         calls.push([node.name, ...node.args].map((word) => (word.type === "Word" ? word.value : word.text)));
-      if (node?.type === "Redirect" && node.target)
+      if (node?.type === "Redirect" && node.target && !/^[\d-]$/.test(node.target.value))
         reach[node.operator === "<" ? "reads" : "writes"].push(node.target.value);
       return value;
     });

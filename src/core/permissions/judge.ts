@@ -1,6 +1,5 @@
 import { t } from "@vscode/l10n";
 import type { PermissionMode } from "../base/settings";
-import { defaultHome } from "../journal/folders";
 import type { Ask } from "../tools/ask";
 import type { Access } from "../tools/tool";
 import { ignoredReason } from "../tools/tool-path";
@@ -14,7 +13,7 @@ export interface Policy {
   trusted: boolean;
   workspace: Workspace;
   /** Where chats and personal settings are stored. */
-  home?: string;
+  home: string;
   guards?: Guard[];
   /** What a `PreToolUse` hook said. Its `allow` spares only the question that the mode itself would ask. */
   hook?: { decision: "allow" | "ask"; reason?: string };
@@ -45,7 +44,7 @@ export async function judge(access: Access, policy: Policy): Promise<Judgement> 
   return { verdict: "ask", ask: { ...questionOf(access, policy), ...(rules && { rules }) } as Ask };
 }
 
-function whyRefused(access: Access, { workspace, home = defaultHome(), trusted, mode }: Policy): string | undefined {
+function whyRefused(access: Access, { workspace, home, trusted, mode }: Policy): string | undefined {
   if ("path" in access && (workspace.ignored(access.path) || isPrivate(access.path, home)))
     return ignoredReason(workspace.label(access.path));
   if (access.kind === "none" || access.kind === "read" || access.kind === "fetch") return undefined;
@@ -56,7 +55,7 @@ function whyRefused(access: Access, { workspace, home = defaultHome(), trusted, 
 }
 
 /** The reasons to ask that no mode, allow rule or hook sets aside. */
-function whyAlwaysAsked(access: Access, { workspace, home = defaultHome(), mode }: Policy): string | undefined {
+function whyAlwaysAsked(access: Access, { workspace, home, mode }: Policy): string | undefined {
   if (access.kind === "command") {
     if (access.outsideSandbox) return t("The agent asks to run this outside the sandbox.");
     const stale = (workspace.editor?.staleFiles() ?? []).map((path) => workspace.label(path));

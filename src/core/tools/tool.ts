@@ -57,6 +57,8 @@ export interface CallContext {
 
 export interface PreparedCall {
   access: Access;
+  /** What a `PreToolUse` hook said about the call. */
+  hook?: { decision: "allow" | "ask"; reason?: string };
   /** `asked`: the user was shown this call, and approved it. */
   run(approval?: { asked: boolean }): Promise<ToolOutput>;
 }

@@ -21,6 +21,8 @@ export interface Sources {
   project: Project;
   notes: AgentNotes;
   jobs: Jobs;
+  /** Masks the project's secrets. */
+  redact(text: string): string;
   /** Absolute, least recently changed first. */
   changedPaths(): string[] | Promise<string[]>;
 }
@@ -28,7 +30,7 @@ export interface Sources {
 /** With no `signal` it is for a preview: no hook runs, no server starts, and the notes do not count as seen. */
 export async function gatherMaterial(
   meter: Meter,
-  { workspace, project, notes, jobs, changedPaths }: Sources,
+  { workspace, project, notes, jobs, redact, changedPaths }: Sources,
   plan: Plan,
   memory: MemoryItem[],
   signal?: AbortSignal,
@@ -59,7 +61,7 @@ export async function gatherMaterial(
     memory,
     hooks,
     skills: skills.flatMap((name, at) => (bodies[at] ? { name, body: bodies[at] } : [])),
-    files: await recentFiles(state.window, plan, workspace, meter.settings().notesPath),
+    files: await recentFiles(state.window, plan, workspace, meter.settings().notesPath, redact),
     changedFiles: (await changedPaths()).map((path) => workspace.label(path)),
     facts: [...running, ...failingCommand(state), ...planInForce(state, budgets.pins)],
     pins: pinnedIn(state, plan),

@@ -24,6 +24,7 @@ export async function recentFiles(
   plan: Plan,
   workspace: Workspace,
   notesPath: string,
+  redact: (text: string) => string,
 ): Promise<RecentFile[]> {
   const outside = window.items
     .filter(is("result"))
@@ -44,9 +45,9 @@ export async function recentFiles(
   const files: RecentFile[] = [];
   for (const [path, ranges] of [...touched].slice(0, MAX_FILES)) {
     // Resolved again: a path may have become a link to something that the tools may not read.
-    if (workspace.resolve(path) !== path || !workspace.contains(path) || workspace.ignored(path)) continue;
+    if (workspace.resolve(path) !== path || !workspace.contains(path) || !workspace.searchable(path)) continue;
     const text = await workspace.readText(path).catch(() => undefined);
-    if (text !== undefined) files.push({ label: workspace.label(path), text, ranges });
+    if (text !== undefined) files.push({ label: workspace.label(path), text: redact(text), ranges });
   }
   return files;
 }
