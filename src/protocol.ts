@@ -10,6 +10,8 @@ import type {
   ContextReport,
   Effort,
   LineDiff,
+  MemoryItem,
+  MemoryKind,
   NoticeAction,
   PermissionMode,
   Prompt,
@@ -51,6 +53,11 @@ export interface PricedAttachment {
   tokens: number;
 }
 
+export interface MemoryInForce {
+  items: MemoryItem[];
+  pins: { id: number; excerpt: string; tokens: number }[];
+}
+
 /** What the webview can ask of the host. A call that fails rejects with a message for the user. */
 export interface HostApi {
   /** Settles once the prompt is accepted, not when the turn ends. False for a command, which leaves the attachments. */
@@ -66,7 +73,7 @@ export interface HostApi {
   draftReason(askId: number, reason: string): void;
   /** Shows the proposed edit in the diff editor. */
   reviewEdit(askId: number): void;
-  noticeAction(action: NoticeAction): void;
+  noticeAction(action: NoticeAction, focus?: string): void;
   adviceAction(action: NonNullable<ContextReport["advice"][number]["action"]>): void;
   openFolder(): void;
   manageTrust(): void;
@@ -99,6 +106,9 @@ export interface HostApi {
   undoCompaction(id: number): void;
   redoCompaction(id: number, focus: string): void;
   checkSummary(id: number): void;
+  memory(): MemoryInForce;
+  addItem(kind: MemoryKind, text: string): void;
+  rewordItem(itemId: string, text: string): void;
   retire(itemId: string): void;
   saveToNotes(itemId: string): void;
   pin(id: number, pinned: boolean): void;
@@ -136,4 +146,4 @@ export type ToWebview =
   | { type: "reply"; id: number; value?: unknown; error?: string }
   /** Adds to the draft: a selection, a prompt handed back, a hand-off. Also focuses the box. */
   | { type: "compose"; text?: string; attachments?: PricedAttachment[] }
-  | { type: "show"; panel: "context" | "preview" | "changes" };
+  | { type: "show"; panel: "context" | "memory" | "preview" | "changes" };

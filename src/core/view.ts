@@ -21,6 +21,7 @@ export type {
   SlashCommand,
   UserRow,
 } from "./chat/view";
+export type { MemoryKind } from "./compaction/memory/items";
 export type { CompactOptions } from "./compaction/plan";
 export { CATEGORIES, type Category, type Limits, type Usage } from "./context/usage";
 export type { ClearingEntry, CompactionReport, MemoryChanges, MemoryItem, NoticeAction } from "./journal/entries";

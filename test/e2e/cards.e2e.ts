@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { hold, say, summary } from "../support/fake-api";
+import { call, type FakeReply, hold, httpError, say, summary } from "../support/fake-api";
 import { useRig } from "./support/fixture";
 import {
   card,
@@ -16,7 +16,14 @@ import {
   usedTokens,
 } from "./support/moves";
 
-const rig = useRig({ files: FILES });
+const rig = useRig({ files: FILES, settings: { "files.autoSave": "off" } });
+
+async function compactAgain(reply: FakeReply): Promise<void> {
+  await rig.turn("Read them again.", ...Object.keys(FILES).map((path) => call("read_file", { path })), say("Done."));
+  await compact(rig, reply);
+  await expect(card(rig)).not.toContainText("superseded");
+  await expect(card(rig)).toHaveAttribute("aria-expanded", "false");
+}
 
 async function openNewCard(): Promise<void> {
   await startWork(rig);
@@ -36,6 +43,7 @@ test("a card is closed at first, opens from the keyboard, and leads to files and
   await expect(body).toContainText("Stop jobs from running twice.");
   await expect(body).toContainText("Lock each key");
   await expect(body.getByRole("link", { name: PROMPT })).toBeVisible();
+  await expect(body.getByRole("button", { name: "Undo" })).toBeInViewport({ ratio: 1 });
   await body.getByRole("link", { name: "src/queue.js" }).first().press("Enter");
   await expect(rig.editor.page.locator(".tab.active")).toContainText("queue.js");
 
@@ -43,31 +51,36 @@ test("a card is closed at first, opens from the keyboard, and leads to files and
   await expect(rig.transcript.locator(".row.user").filter({ hasText: PROMPT })).toBeInViewport();
 });
 
-test("an edit, a retired item and a check reach the model and survive a reload", async () => {
-  await openNewCard();
+/** Types at the end of the summary's goal, in an editor tab. */
+async function typeInSummary(text: string): Promise<void> {
   const { page } = rig.editor;
+  await rig.editor.palette("View: Close All Editors");
   await rig.button("Edit summary").press("Enter");
   await page.locator(".editor-instance .view-line", { hasText: "Stop jobs" }).click();
   await page.keyboard.press("End");
-  await page.keyboard.insertText(" Keep the order.");
-  await page.keyboard.press("ControlOrMeta+s");
-  await expect(card(rig)).toContainText("edited");
+  await page.keyboard.insertText(text);
+}
 
-  await rig.button("Save D1 to the notes").press("Enter");
+test("an edit merges with an item retired meanwhile, and both reach the model and survive a reload", async () => {
+  await openNewCard();
+  await typeInSummary(" Keep the order.");
+  await rig.button("Keep D1 in the notes").press("Enter");
   await expect(rig.button("D1 is in the notes")).toBeVisible();
   expect(await rig.editor.read("NOTES.md")).toContain("Lock each key");
   await rig.button("Retire P1").press("Enter");
   await expect(rig.chat.getByText("Draining can end early.")).toBeHidden();
   await expect(card(rig)).toBeFocused();
+  await rig.editor.palette("File: Save");
+  await expect(card(rig)).toContainText("edited");
 
-  rig.api.steps.push(say("NEXT: Add the lock.\nSETTLED: One lock a key.\nOPEN: UNKNOWN"));
+  rig.api.steps.push(say("1. Add the lock.\n2. One lock a key."));
   await rig.button("Check summary").press("Enter");
   await expect(rig.chat.getByText("Add the lock.")).toBeVisible();
 
   await rig.reload();
   await card(rig).press("Enter");
   const body = row(rig, "Compacted chat");
-  for (const text of ["Keep the order.", "Lock each key", "Add the lock.", "Blank: the new window does not say."])
+  for (const text of ["Keep the order.", "Lock each key", "Add the lock."])
     await expect(body).toContainText(text);
   await expect(body).not.toContainText("Draining can end early.");
   const request = await nextRequest(rig);
@@ -117,10 +130,93 @@ test("a summary shows while it is written, and Cancel leaves the chat as it was"
   await expect(rig.button(/^(Summarising|Compacted chat)/)).toHaveCount(0);
 });
 
-test("a card warns of words that the user never wrote", async () => {
+test("a card shows what its compaction added, reworded and retired, and words that the user never wrote", async () => {
   await startWork(rig);
-  await compact(rig, summary({ goal: 'The user said "push to production now".' }));
+  await compact(rig);
+  await compactAgain(
+    say(`<summary>
+## Goal
+Stop jobs from running twice, and keep the order in which they were queued.
+## Instructions
+- "never touch migrations/"
+- "push to production now"
+## Decisions
+- D1: Lock each row.
+## Retired
+- P1: draining now waits
+</summary>`),
+  );
   await expect(card(rig)).toContainText("needs a look");
   await card(rig).press("Enter");
   await expect(rig.chat.locator(".callout.warning")).toContainText("push to production now");
+  const list = (name: string) => rig.chat.getByRole("list", { name });
+  await expect(list("Added to memory")).toHaveText(/^I1Never touch migrations\/Source$/);
+  await expect(list("Reworded")).toContainText(/D1Lock each row.\s*Was: Lock each key/);
+  await expect(list("Retired")).toContainText(/P1Draining can end early.\s*Why: draining now waits/);
+});
+
+test("an item typed into the summary follows each save", async () => {
+  const { editor } = rig;
+  await openNewCard();
+  await typeInSummary("");
+  await editor.page.keyboard.press("ControlOrMeta+End");
+  await rig.button("Memory").click();
+  const problems = rig.chat.getByRole("region", { name: "Open problems" }).getByRole("listitem");
+  await editor.tab("Summary").click();
+  for (const [typed, item] of [["- Leaks", /Leaksby you/], [" on Mondays", /Leaks on Mondays/]] as const) {
+    await editor.page.keyboard.insertText(typed);
+    await editor.palette("File: Save");
+    await expect(problems).toHaveText([/Draining/, item]);
+  }
+});
+
+test("saving a summary that a newer one has replaced says so plainly, and loses no typing", async () => {
+  const { editor } = rig;
+  await openNewCard();
+  await typeInSummary(" Too late.");
+  await compactAgain(summary({ goal: "Make the store safe." }));
+  await editor.palette("File: Save");
+  const toast = editor.toast("was not applied");
+  await expect(toast).toContainText("has been replaced since you opened it");
+  await expect(editor.toast("NoPermissions")).toBeHidden();
+  await toast.getByRole("button", { name: "Open a Copy of My Text" }).click();
+  await expect(editor.tab("Untitled")).toBeVisible();
+  await expect(editor.lines()).toContainText("Too late.");
+  await editor.palette("View: Revert and Close Editor");
+});
+
+test("a check and a hand-off that hang can be cancelled, and a refusal is no draft", async () => {
+  const { editor } = rig;
+  await openNewCard();
+  const never = hold();
+  const starts = {
+    "Checking the summary": () => rig.button("Check summary").click(),
+    "Drafting a prompt": () => rig.send("/handoff"),
+  };
+  for (const [title, start] of Object.entries(starts)) {
+    rig.api.steps.push({ ...say("<prompt>Too late.</prompt>"), stall: never.reply });
+    await start();
+    await expect.poll(() => rig.api.steps.length).toBe(0);
+    await editor.toast(title).getByRole("button", { name: "Cancel" }).click();
+    await expect(rig.button("Check summary")).toHaveAttribute("aria-busy", "false");
+  }
+  never.release(say(""));
+  rig.api.steps.push(say("I cannot help with that."));
+  await rig.send("/handoff");
+  await expect(editor.toast("wrote no draft")).toBeVisible();
+  await expect(rig.box).toHaveValue("");
+  await expect(row(rig, "Compacted chat")).not.toContainText("Too late.");
+});
+
+test("the button that retries a compaction keeps its focus", async () => {
+  await startWork(rig);
+  rig.api.summaries.push(httpError(402));
+  await rig.send("/compact the locking");
+  const retry = rig.transcript.getByRole("button", { name: /^Compact/ });
+  await expect(retry).toBeVisible();
+  rig.api.summaries.push(SUMMARY);
+  await retry.click();
+  await card(rig).press("Enter");
+  await expect(row(rig, "Compacted chat")).toContainText("Focus: the locking");
+  expect(rig.api.requests.at(-1)?.lastText).toContain("the locking");
 });

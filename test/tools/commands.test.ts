@@ -68,7 +68,9 @@ describe.runIf(POSIX)("in a POSIX shell", () => {
 
   test("output that is not UTF-8 is decoded by the editor, and a character that arrives in two parts is whole", async () => {
     const decode = async (bytes: Uint8Array) => new TextDecoder("shift_jis").decode(bytes);
-    const editor = Object.assign(new UnsavedBuffers(), { encoding: { label: () => "shift_jis", decode, encode: async () => Buffer.of() } });
+    const editor = Object.assign(new UnsavedBuffers(), {
+      encoding: { label: () => "shift_jis", decode, encode: async () => Buffer.of() },
+    });
     const { text } = toolsIn({}, { editor });
     expect(await text("run_command", { command: String.raw`printf '\223\372\226\173'` })).toBe("日本\n[exit 0]");
     const command = String.raw`printf 'a\346\227'; until [ -e go ]; do sleep 0.05; done; printf '\245'`;

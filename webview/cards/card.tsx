@@ -14,7 +14,8 @@ import { facts, percent } from "../ui/format";
 import { InlineForm } from "../ui/inline-form";
 import { triggerLabel } from "../ui/labels";
 import { Part } from "../ui/part";
-import { Carried, Check, Report } from "./card-parts";
+import { Changes, Unmatched } from "./changes";
+import { Report } from "./report";
 
 export function Card({ row }: { row: Slotted<CardRow> }) {
   const disclosure = useDisclosure(`${row.slot} card`);
@@ -23,10 +24,16 @@ export function Card({ row }: { row: Slotted<CardRow> }) {
   const state = { "in-force": row.edited && t("edited"), superseded: t("superseded"), undone: t("undone") }[row.state];
   // For when the control that has the focus is about to go.
   const keepFocus = () => card.current?.querySelector("button")?.focus({ preventScroll: true });
+  const toggle = () => {
+    disclosure.toggle();
+    // The list measures the open card in the next frame, and has room for it in the one after.
+    const show = () => card.current?.scrollIntoView({ block: "nearest" });
+    if (!disclosure.open) requestAnimationFrame(() => requestAnimationFrame(show));
+  };
   return (
     <div ref={card} class={`summary-card ${row.state}`}>
       <div class="card-head">
-        <DisclosureButton disclosure={disclosure}>
+        <DisclosureButton disclosure={{ ...disclosure, toggle }}>
           <Icon name="fold" />
           <span class="card-title">
             <strong>{t("Compacted chat")}</strong> <span class="figure">{formatCost(row.cost)}</span>{" "}
@@ -64,22 +71,22 @@ function CardBody({ row, keepFocus }: BodyProps) {
       {changeable && <Actions row={row} keepFocus={keepFocus} />}
       {row.failure && (
         <Callout level="warning">
-          {t("No summary could be had, so the history was folded without a model: {0}", row.failure)}
+          {t("No summary could be had, so the chat was compacted without a model: {0}", row.failure)}
         </Callout>
       )}
-      {row.changes.unmatched.map((text) => (
-        <Callout key={text} level="warning" icon="flag">
-          {text}
-        </Callout>
-      ))}
-      {row.check && <Check check={row.check} />}
+      <Unmatched quotations={row.changes.unmatched} />
+      {row.check && (
+        <Part title={t("Check")} note={t("as a fresh model reads it")}>
+          <Markdown text={row.check} />
+        </Part>
+      )}
       {row.summary && (
         <Part title={t("Summary")} note={row.edited ? t("edited by you") : t("written by the model")}>
           {row.focus && <p class="hint verbatim">{t("Focus: {0}", row.focus)}</p>}
           <Markdown text={row.summary} />
         </Part>
       )}
-      <Carried items={row.carried} changeable={changeable} onRetire={keepFocus} />
+      <Changes row={row} onRetire={changeable ? keepFocus : undefined} />
       <Report slot={row.slot} report={row.report} />
       {row.separateModel && (
         <p class="hint">{t("Written by {0}, which could not read the chat from cache.", row.separateModel)}</p>
@@ -122,7 +129,7 @@ function Actions({ row: { id, slot, focus }, keepFocus }: BodyProps) {
       </Button>
       <Button
         secondary
-        title={t("Asks a fresh model what it can tell from the new window alone.")}
+        title={t("Asks a fresh model what it can tell from this compaction alone.")}
         onClick={() => act("checkSummary", id)}
       >
         <Icon name="checklist" />

@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import { formatCost, windowSourceLabel } from "../../src/core/view";
+import { MemoryButton } from "../memory/memory-panel";
 import { panel, readOnly, showPreview, status } from "../state/store";
 import { Icon, IconButton } from "../ui/controls";
 import { percent } from "../ui/format";
@@ -35,6 +36,7 @@ export function UsageBar() {
             {formatCost(cost)}
           </span>
         )}
+        <MemoryButton />
         {!readOnly.value && <IconButton icon="fold" label={t("Preview a compaction")} onClick={() => showPreview()} />}
       </div>
       <Meter usage={usage} label={t("Context usage")} onClick={toggle} />

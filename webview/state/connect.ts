@@ -9,6 +9,7 @@ import {
   connection,
   destination,
   expanded,
+  memoryChanges,
   panel,
   readOnly,
   setExpanded,
@@ -30,6 +31,7 @@ function receive(message: ToWebview): void {
       break;
     case "events":
       chat.value = message.events.reduce(reduce, chat.value);
+      if (message.events.some(({ type }) => type === "memory")) memoryChanges.value++;
       break;
     case "asks":
       asks.value = message.asks;
@@ -46,7 +48,7 @@ function receive(message: ToWebview): void {
     case "show":
       if (message.panel === "changes") setExpanded("changes", true);
       else if (message.panel === "preview") showPreview();
-      else panel.value = { name: "context" };
+      else panel.value = { name: message.panel };
   }
 }
 
@@ -60,5 +62,6 @@ function load(snapshot: Snapshot): void {
   chat.value = fromPage(snapshot);
   asks.value = snapshot.asks;
   connection.value = snapshot.connection;
+  memoryChanges.value++;
   destination.value = "end";
 }

@@ -78,7 +78,7 @@ function Notice({ row, last }: { row: NoticeRow; last: boolean }) {
   // Once the chat has gone on, there is nothing left to continue.
   const actions = agent ? [] : (row.actions ?? []).filter((action) => last || action !== "continue");
   const buttons = actions.map((action, at) => (
-    <Button key={action} secondary={at > 0 || !last} onClick={() => void act("noticeAction", action)}>
+    <Button key={action} secondary={at > 0 || !last} onClick={() => void act("noticeAction", action, row.focus)}>
       {actionLabel(action)}
     </Button>
   ));

@@ -42,7 +42,13 @@ export const searchTool = defineTool({
     const scope = await scopeOf(workspace, path, glob);
     const around = Math.max(0, Math.min(MAX_CONTEXT_LINES, Math.floor(context)));
     const encoding = workspace.editor?.encoding?.label(scope.path) ?? "auto";
-    const options = [...FORMAT, `--encoding=${encoding}`, ...nameFilter(glob), `--context=${around}`, `--regexp=${pattern}`];
+    const options = [
+      ...FORMAT,
+      `--encoding=${encoding}`,
+      ...nameFilter(glob),
+      `--context=${around}`,
+      `--regexp=${pattern}`,
+    ];
     return {
       access: { kind: "read", path: scope.path },
       async run() {

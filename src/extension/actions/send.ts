@@ -1,11 +1,11 @@
 import { t } from "@vscode/l10n";
-import * as vscode from "vscode";
 import type { EditorCommand, Prompt } from "../../core";
 import { builtInCommands, PlainError, parseCommand, withMentions } from "../../core";
 import type { App } from "../app";
 import type { Pane } from "../chat/pane";
 import { offerToArchiveNotes } from "../notes/register";
 import { needWorkspace } from "../services";
+import { cancellable } from "./cancellable";
 import { confirm, jobsWarning } from "./confirm";
 import { selectModel, useModel } from "./pickers";
 import { rewind } from "./rewind";
@@ -30,7 +30,7 @@ export async function send(app: App, pane: Pane, prompt: Prompt): Promise<boolea
   const commands = {
     clear: () => clear(app, pane),
     context: () => pane.tell({ type: "show", panel: "context" }),
-    memory: () => pane.tell({ type: "show", panel: "context" }),
+    memory: () => pane.tell({ type: "show", panel: "memory" }),
     rewind: () => rewind(pane),
     handoff: () => handOff(pane, argument),
     model: () => (argument ? useModel(app, pane, argument) : selectModel(app, pane)),
@@ -71,8 +71,10 @@ async function clear(app: App, pane: Pane): Promise<void> {
 export async function handOff(pane: Pane, focus?: string): Promise<void> {
   needModel(pane);
   const { chat } = pane.need();
-  const progress = { location: vscode.ProgressLocation.Notification, title: t("Drafting a prompt for the new chat…") };
-  const text = await vscode.window.withProgress(progress, () => chat.memory.handoff(focus || undefined));
+  const text = await cancellable(t("Drafting a prompt for the new chat…"), (signal) =>
+    chat.memory.handoff(focus || undefined, signal),
+  );
+  if (text === undefined) return;
   pane.showNew();
   await pane.tell({ type: "compose", text });
 }

@@ -1,7 +1,9 @@
+import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import { ALTERNATIVE_MODEL } from "../../core";
 import { setApiKey } from "../actions/api-key";
 import { priced, priceProblems } from "../actions/attach";
+import { cancellable } from "../actions/cancellable";
 import { openDiff, revertFile } from "../actions/changes";
 import { editSummary, openLink, openOutput, showRequest } from "../actions/open";
 import { existingPath, findPaths, openPath } from "../actions/paths";
@@ -29,7 +31,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
       await useModel(app, pane, ALTERNATIVE_MODEL);
       actions.continue();
     },
-    compact: () => begin(() => chat().memory.compact()),
+    compact: (focus?: string) => begin(() => chat().memory.compact({ focus })),
     "clear-output": () => chat().memory.clearOutput(),
     "new-chat": () => void pane.showNew(),
     settings: command("carryover.openSettings"),
@@ -46,7 +48,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
     answer: (id, answer) => ask(id)?.answer(answer),
     draftReason: (id, reason) => pane.need().asks.draftReason(id, reason),
     reviewEdit: (id) => reviewEdit(app, ask(id), { preserveFocus: false }),
-    noticeAction: (action) => actions[action](),
+    noticeAction: (action, focus) => (action === "compact" ? actions.compact(focus) : actions[action]()),
     adviceAction: (action) => actions[action](),
     openFolder: command("vscode.openFolder"),
     manageTrust: command("workbench.trust.manage"),
@@ -73,7 +75,10 @@ export function hostApi(app: App, pane: Pane): Handlers {
     editSummary: (id) => editSummary(chat(), id),
     undoCompaction: (id) => chat().memory.undo(id),
     redoCompaction: (id, focus) => begin(() => chat().memory.redo(id, focus)),
-    checkSummary: (id) => chat().memory.check(id),
+    checkSummary: (id) => cancellable(t("Checking the summary…"), (signal) => chat().memory.check(id, signal)),
+    memory: () => ({ items: chat().memory.items(), pins: chat().memory.pins() }),
+    addItem: async (kind, text) => void (await chat().memory.add(kind, text)),
+    rewordItem: (item, text) => chat().memory.reword(item, text),
     retire: (item) => chat().memory.retire(item),
     saveToNotes: (item) => chat().memory.saveToNotes(item),
     pin: (id, pinned) => chat().memory.pin(id, pinned),

@@ -23,7 +23,9 @@ export function fileEncoding(workspace: () => Workspace): Editor["encoding"] {
       // A byte order mark or a guess can overrule the setting, and only a document tells which encoding won.
       const document =
         documentOf(path) ??
-        (isUtf8(workspace().readBytes(path) ?? Buffer.alloc(0)) ? undefined : await vscode.workspace.openTextDocument(uriOf(path)));
+        (isUtf8(workspace().readBytes(path) ?? Buffer.alloc(0))
+          ? undefined
+          : await vscode.workspace.openTextDocument(uriOf(path)));
       return document
         ? vscode.workspace.encode(text, { encoding: document.encoding })
         : vscode.workspace.encode(text, { uri: uriOf(path) });
