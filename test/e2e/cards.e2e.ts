@@ -80,8 +80,7 @@ test("an edit merges with an item retired meanwhile, and both reach the model an
   await rig.reload();
   await card(rig).press("Enter");
   const body = row(rig, "Compacted chat");
-  for (const text of ["Keep the order.", "Lock each key", "Add the lock."])
-    await expect(body).toContainText(text);
+  for (const text of ["Keep the order.", "Lock each key", "Add the lock."]) await expect(body).toContainText(text);
   await expect(body).not.toContainText("Draining can end early.");
   const request = await nextRequest(rig);
   expect(request).toContain("Keep the order.");
