@@ -162,7 +162,10 @@ test("an item typed into the summary follows each save", async () => {
   await rig.button("Memory").click();
   const problems = rig.chat.getByRole("region", { name: "Open problems" }).getByRole("listitem");
   await editor.tab("Summary").click();
-  for (const [typed, item] of [["- Leaks", /Leaksby you/], [" on Mondays", /Leaks on Mondays/]] as const) {
+  for (const [typed, item] of [
+    ["- Leaks", /Leaksby you/],
+    [" on Mondays", /Leaks on Mondays/],
+  ] as const) {
     await editor.page.keyboard.insertText(typed);
     await editor.palette("File: Save");
     await expect(problems).toHaveText([/Draining/, item]);

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { archiveNotes } from "../../src/core/notes/archive";
@@ -72,7 +73,7 @@ test("a note goes into the unsaved buffer, and the typing in it reaches the mode
 test("the lock of a process that died is taken over", async () => {
   const root = tempFolder();
   mkdirSync(join(root, "NOTES.md.lock"));
-  utimesSync(join(root, "NOTES.md.lock"), 1, 1);
+  writeFileSync(join(root, "NOTES.md.lock", `${process.pid}-1-dead@${hostname().replace(/[^\w.-]/g, "_")}`), "");
   await notesAt(root).call(add("x"));
   expect(readdirSync(root)).toEqual(["NOTES.md"]);
 });

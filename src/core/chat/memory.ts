@@ -42,19 +42,17 @@ export class Memory {
 
   pins(): { id: number; excerpt: string; tokens: number }[] {
     const { state, meter } = this.agent;
-    return pinsOf(state).map((pin) => ({
-      id: pin.id,
-      excerpt: excerpt(pin.words),
-      tokens: meter.scaled(pinTokens(pin)),
-    }));
+    return pinsOf(state).map((pin) => {
+      const entry = state.journal.get(pin.id);
+      const name = entry?.type === "result" ? `${entry.tool} ${entry.target}` : pin.words;
+      return { id: pin.id, excerpt: excerpt(name), tokens: meter.scaled(pinTokens(pin)) };
+    });
   }
 
   /** Gives the item's id. */
   async add(kind: MemoryKind, text: string): Promise<string> {
     const checked = await itemWords(text);
-    const same = this.items().find(
-      (item) => kindOfId(item.id) === kind && comparable(item.text) === comparable(checked),
-    );
+    const same = this.#sameAs(kind, checked);
     const id = same?.id ?? nextItemId(this.agent.state, kind);
     if (!same?.byUser) this.#correct(id, checked);
     return id;
@@ -104,6 +102,10 @@ export class Memory {
   async editSummary(id: number, text: string, base = this.summaryText(id)): Promise<void> {
     const [before, after] = [parseSummary(base), parseSummary(await maskSecrets(text))];
     if (after.body !== before.body) this.#rewrite(id, before.body, after.body);
+    // A line typed without an id has become an item if the text was saved before.
+    for (const line of [...before.items, ...after.items])
+      if (!line.id && before.items.some((old) => old.kind === line.kind && old.text === line.text))
+        line.id = this.#sameAs(line.kind, line.text)?.id;
     const inForce = (item = "") => this.items().some((one) => one.id === item);
     const retired = after.retired.map((line) => line.id);
     for (const old of before.items) {
@@ -113,7 +115,9 @@ export class Memory {
       else if (now.text !== old.text) await this.reword(old.id, now.text);
     }
     for (const item of after.items)
-      if (!before.items.some((old) => old.id === item.id && old.kind === item.kind))
+      if (
+        !before.items.some((old) => old.kind === item.kind && (item.id ? old.id === item.id : old.text === item.text))
+      )
         await this.add(item.kind, item.text);
   }
 
@@ -202,6 +206,10 @@ export class Memory {
     const item = this.agent.state.window.compactions.find(({ entry }) => entry.id === id);
     if (!item) throw new PlainError(t("This compaction is no longer in force."));
     return item;
+  }
+
+  #sameAs(kind: MemoryKind, text: string): MemoryItem | undefined {
+    return this.items().find((item) => kindOfId(item.id) === kind && comparable(item.text) === comparable(text));
   }
 
   #item(id: string): MemoryItem {

@@ -138,7 +138,9 @@ export const stubOf = ({ entry }: ItemOf<"result">): Item => ({
  */
 export function clearedStep({ entry }: ItemOf<"assistant">, results: EntryOf<"result">[]): Item {
   const said = replyText(entry).trim();
-  const calls = results.map(({ id, tool, target, outcome }) => `[${tool} ${excerpt(target)}: ${outcome}; ${recallHint(id)}]`);
+  const calls = results.map(
+    ({ id, tool, target, outcome }) => `[${tool} ${excerpt(target)}: ${outcome}; ${recallHint(id)}]`,
+  );
   const record = [...(said ? [`You said: ${said}`] : []), ...calls].join("\n");
   return { ...item(entry, [textBlock(fromCarryover("cleared", record))]), cleared: true };
 }

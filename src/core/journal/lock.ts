@@ -25,9 +25,19 @@ export function holderOf(folder: string): string | undefined {
     .find(Boolean);
 }
 
+type Taken = { release(): void } | { heldBy: string };
+
 /** `holder` is what others are told in place of this process's id. */
-export function lockChat(folder: string, holder = ""): { release(): void } | { heldBy: string } {
-  const lock = join(folder, LOCK_FOLDER);
+export function lockChat(folder: string, holder = ""): Taken {
+  try {
+    return takeLock(join(folder, LOCK_FOLDER), holder);
+  } catch (error) {
+    throw new PlainError(t("The chat could not be saved in {0}: {1}", folder, messageOf(error)));
+  }
+}
+
+/** Takes the lock at the path `lock`, or says who has it. It never waits. */
+export function takeLock(lock: string, holder = ""): Taken {
   const nonce = randomBytes(6).toString("hex");
   const claim = `${lock}-${nonce}`;
   try {
@@ -47,8 +57,6 @@ export function lockChat(folder: string, holder = ""): { release(): void } | { h
       if (heldBy) return { heldBy };
       vacate(lock, owners);
     }
-  } catch (error) {
-    throw new PlainError(t("The chat could not be saved in {0}: {1}", folder, messageOf(error)));
   } finally {
     attempt(() => rmSync(claim, { recursive: true, force: true }));
   }

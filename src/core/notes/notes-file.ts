@@ -2,10 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync } from "node:fs";
 import { mkdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import { TaskQueue } from "../base/async";
 import { codeOf, PlainError } from "../base/errors";
 import { DEFAULT_SETTINGS } from "../base/settings";
+import { takeLock } from "../journal/lock";
 import { FileChangedError, type Workspace } from "../workspace/workspace";
 import type { Edit } from "./edits";
 import { applyKeepingNumbers } from "./numbering";
@@ -39,12 +41,8 @@ const MAX_CHARACTERS = 5_000_000;
 const ENDLESS_NESTING = /^(?:[ \t]*(?:(?:[-+*]|\d{1,9}[.)])[ \t]|>)){101}/m;
 const UNDO_STEPS = 20;
 const WRITE_ATTEMPTS = 20;
-/** A lock whose owner died is taken over after `stale`, well within the time spent retrying. */
-const LOCK = {
-  realpath: false,
-  stale: 5000,
-  retries: { retries: 400, minTimeout: 5, maxTimeout: 50, randomize: true },
-};
+/** A write holds the lock for milliseconds. */
+const LOCK_WAIT_MS = 15_000;
 
 /** An existing "notes.md" serves for "NOTES.md" on every system, not only on those that ignore letter case. */
 export function notesPathOf(workspace: Workspace, setting: string, root = workspace.root): string {
@@ -180,21 +178,25 @@ export class NotesFile {
           }
         }
       } finally {
-        await release().catch(() => {});
+        release();
       }
     });
   }
 
-  async #lock(): Promise<() => Promise<void>> {
-    const { lock } = await import("proper-lockfile");
-    await mkdir(dirname(this.path), { recursive: true });
-    // If the lock is lost, `Workspace.change` still refuses to write over a change.
-    const options = { ...LOCK, onCompromised() {} };
+  async #lock(): Promise<() => void> {
+    for (const deadline = Date.now() + LOCK_WAIT_MS; ; await setTimeout(5 + Math.random() * 20)) {
+      const lock = await this.#tryLock();
+      if ("release" in lock) return lock.release;
+      if (Date.now() > deadline)
+        throw new PlainError(t("{0} cannot be written, as it is locked by {1}.", this.label, lock.heldBy));
+    }
+  }
+
+  async #tryLock(): Promise<ReturnType<typeof takeLock>> {
     try {
-      // The library would retry any failure, a read-only folder included.
-      return await lock(this.path, { ...options, retries: 0 }).catch((error) =>
-        codeOf(error) === "ELOCKED" ? lock(this.path, options) : Promise.reject(error),
-      );
+      // The lock would create the folder too, but for this user alone.
+      await mkdir(dirname(this.path), { recursive: true });
+      return takeLock(`${this.path}.lock`);
     } catch (error) {
       throw new PlainError(t("{0} cannot be written ({1}).", this.label, codeOf(error) ?? String(error)));
     }
