@@ -32,7 +32,7 @@ export function toolsIn(files: Record<string, string | Buffer> = {}, options: Op
     const tool = tools.find((candidate) => candidate.name === name);
     if (!tool) throw new Error(`No tool ${name}`);
     const { signal } = new AbortController();
-    const defaults = { callId: "call", workspace, signal, budgetTokens: 12_000, progress() {} };
+    const defaults = { callId: "call", workspace, signal, budgetTokens: 12_000, progress() {}, hasSeen: () => true };
     return tool.prepare(parseInput(tool, input), { ...defaults, ...context });
   };
   const call = async (...request: Parameters<typeof prepare>) => (await prepare(...request)).run();

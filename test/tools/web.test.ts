@@ -1,36 +1,9 @@
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { estimateTokens } from "../../src/core/base/tokens";
 import { numbered, toolsIn } from "./harness";
 import { pdfOf } from "./samples";
-
-type Page = (response: ServerResponse) => void;
-
-const typed =
-  (type: string, body: string | Buffer, headers = {}): Page =>
-  (response) =>
-    response.writeHead(200, { "content-type": type, ...headers }).end(body);
-const movedTo =
-  (location: string): Page =>
-  (response) =>
-    response.writeHead(302, { location }).end();
-
-async function site(pages: Record<string, Page>) {
-  const visits: string[] = [];
-  const server = createServer(({ url = "" }, response) => {
-    visits.push(url);
-    (pages[url] ?? (() => response.writeHead(404).end("No such page")))(response);
-  });
-  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => {
-    server.closeAllConnections();
-    server.close();
-  });
-  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { host, url: `http://${host}`, visits };
-}
+import { movedTo, type Page, site, typed } from "./site";
 
 const ARTICLE = `<!doctype html><html><head><title>Retries</title><script>track()</script></head><body>
 <nav><a href="/">Home</a><a href="/pricing">Pricing</a></nav>

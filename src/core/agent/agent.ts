@@ -95,11 +95,11 @@ export class Agent {
     const notes = new AgentNotes(workspace, () => host.settings().notesPath, last?.at, warn);
     [this.services, this.state, this.meter, this.notes, this.#parent] = [services, state, meter, notes, parent];
 
-    this.#tools = [...workspaceTools(jobs), notes.tool, recallTool(journal), ...(moreTools?.(this) ?? [])];
+    this.#tools = [...workspaceTools(jobs, workspace), notes.tool, recallTool(journal), ...(moreTools?.(this) ?? [])];
     this.head = new Head(meter, {
       workspace: workspace.root,
       tools: async () => [...this.#tools, ...project.tools],
-      system: async () => systemPrompt(workspace, parent ? "subagent" : "chat"),
+      system: async () => systemPrompt(host, parent ? "subagent" : "chat", clock.now()),
     });
     this.briefing = new Briefing(meter, project, notes, start);
     this.caller = new ModelCaller(meter, host, clock);

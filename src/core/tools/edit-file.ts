@@ -3,7 +3,7 @@ import { messageOf, PlainError } from "../base/errors";
 import { SECRET_MASK } from "../base/secrets";
 import { checkSize } from "../workspace/text-file";
 import { preparedEdit } from "./apply-change";
-import { MASK_ADVICE, refuseNewMasks, withoutLineMarks } from "./markers";
+import { MASK_ADVICE, refuseStandIns, withoutLineMarks } from "./markers";
 import { nearestText } from "./nearest-text";
 import { openNotebook } from "./notebook";
 import { replaceText, TextNotFoundError } from "./replace-text";
@@ -43,7 +43,7 @@ export const editFileTool = defineTool({
         ? notebook.save(await replaceEach(notebook.text, replacements))
         : await replaceEach(before, replacements);
       checkSize(after.length, workspace.label(path));
-      refuseNewMasks(before, after);
+      refuseStandIns(before, after);
       return preparedEdit(
         context,
         { path, before, after },

@@ -18,6 +18,13 @@ export const withoutLineMarks = (copied: string, file: string): string =>
 
 export const MASK_ADVICE = `${SECRET_MASK} stands for a secret that you were not shown. Use edit_file on the text around it.`;
 
-export function refuseNewMasks(before: string | undefined, after: string): void {
-  if (countMasks(after) > countMasks(before ?? "")) throw new PlainError(`Nothing was written. ${MASK_ADVICE}`);
+const countStubs = (text: string): number => text.match(/^\[\w+ [^\n]*; recall id \d+\]$/gm)?.length ?? 0;
+
+/** Refuses a change that would write what only stands in for text that the model was not shown. */
+export function refuseStandIns(before = "", after = ""): void {
+  if (countMasks(after) > countMasks(before)) throw new PlainError(`Nothing was written. ${MASK_ADVICE}`);
+  if (countStubs(after) > countStubs(before))
+    throw new PlainError(
+      "Nothing was written. A line with a recall id stands for text that was cleared or cut; get that text first.",
+    );
 }

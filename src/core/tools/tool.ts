@@ -30,7 +30,7 @@ export interface ToolOutput {
   failed?: boolean;
   /** Never cleared from the context. */
   keep?: boolean;
-  facts?: Omit<Facts, "changed"> & { version?: string; lines?: [number, number] };
+  facts?: Omit<Facts, "changed">;
   changed?: { path: string; before?: string; after: string };
   /** What the user said in the course of the call. It is journalled as theirs, not as output. */
   userWords?: string;

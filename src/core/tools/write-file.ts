@@ -3,7 +3,7 @@ import { PlainError } from "../base/errors";
 import { checkSize, withLf } from "../workspace/text-file";
 import { applyChange } from "./apply-change";
 import { versionOf } from "./file-version";
-import { refuseNewMasks, withoutLineMarks } from "./markers";
+import { refuseStandIns, withoutLineMarks } from "./markers";
 import { EMPTY_NOTEBOOK, openNotebook } from "./notebook";
 import { defineTool } from "./tool";
 import { toolPath } from "./tool-path";
@@ -23,9 +23,9 @@ export const writeFileTool = defineTool({
     if (await workspace.unsaved(path))
       throw new PlainError(`${label} holds the user's unsaved typing. Read it, then use edit_file.`);
     const after = await fileText(path, before, withoutLineMarks(content, before ?? ""));
-    if (before && context.hasSeen?.(path, before) === false)
+    if (before && !context.hasSeen?.(path, before))
       throw new PlainError(`Nothing was written: you have not read ${label} as it is now. Read it first.`);
-    refuseNewMasks(before, after);
+    refuseStandIns(before, after);
     const changed = { path, before, after };
     const report = `${before === undefined ? "Created" : "Wrote"} ${label}.`;
     return {

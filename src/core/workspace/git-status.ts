@@ -19,6 +19,6 @@ export async function gitStatus(workspace: Workspace): Promise<string | undefine
   if (!result || (result.exitCode !== 0 && result.cut !== "size")) return undefined;
   const [branch = "", ...files] = result.stdout.toString().trimEnd().split("\n");
   const more = files.length > MAX_FILES ? [`and ${files.length - MAX_FILES}${result.cut ? "+" : ""} more`] : [];
-  const heading = `Git branch: ${branch.replace(/^## /, "")}${files.length === 0 ? ", clean" : ""}`;
+  const heading = `branch ${branch.replace(/^## /, "")}${files.length === 0 ? ", clean" : ""}`;
   return [heading, ...files.slice(0, MAX_FILES), ...more].join("\n");
 }
