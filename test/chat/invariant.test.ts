@@ -61,6 +61,7 @@ async function checkNothingIsLost(player: Player): Promise<void> {
     expect(player.chat.status().pins.map((pin) => pin.id)).not.toContain(id);
     if (row.kind === "user") expect(cards.flatMap(({ report }) => report.dropped).join()).toContain(witness);
   }
+  for (const { text, byUser } of player.chat.memory.items()) if (byUser) expect(request).toContain(text);
   const said = [...rows.filter((row) => row.kind === "user"), ...player.chat.status().queue].map(
     ({ text }) => text.split("\n")[0],
   );

@@ -189,6 +189,18 @@ test("the report names the largest items, tells the two kinds of excess apart, a
   expect(memory.report().history.filter(({ mark }) => mark)).toMatchObject([{ step: 15, mark: "clearing" }]);
 });
 
+test("the report gives a pin and a call readable names, and counts the pin once", async () => {
+  const chat = await startChat({ files: bulkFiles(1, 1200) });
+  await chat.turn("Go.", ...readAll(1));
+  const id = chat.rows("tool")[0]?.id ?? 0;
+  chat.chat.memory.pin(id, true);
+  await workAndCompact(chat);
+  await chat.turn("Write.", call("write_file", { path: "new.txt", content: prose("new", 900) }));
+  const { largest } = chat.chat.memory.report();
+  expect(largest.filter(({ pinned }) => pinned)).toMatchObject([{ id, label: "Pins", category: "messages" }]);
+  expect(largest.map(({ label }) => label)).toContain("Call: write_file");
+});
+
 test("what the model sees is the exact next request", async () => {
   const chat = await startChat();
   await chat.start("Go.", ...talk(2), hold().reply);

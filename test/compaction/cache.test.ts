@@ -3,7 +3,7 @@ import { deferred } from "../../src/core/base/async";
 import type { Answer } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
 import { call } from "../support/fake-api";
-import { bulkFiles, extendsRequest, readAll, talk, workAndCompact } from "../support/work";
+import { bulkFiles, extendsRequest, prose, readAll, talk, workAndCompact } from "../support/work";
 
 const MINUTE = 60_000;
 

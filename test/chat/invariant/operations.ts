@@ -22,6 +22,8 @@ export type SummaryKind = (typeof SUMMARIES)[number];
 const SIMPLE = [
   ...(["compact", "from", "upTo", "finishSummary", "cancel", "clearOutput", "undo", "redo", "edit", "retire"] as const),
   ...([
+    "add",
+    "reword",
     "pin",
     "unpin",
     "rewind",
