@@ -17,6 +17,7 @@ import type {
   Prompt,
   PromptAttachment,
   RowPage,
+  SetupItem,
   SlashCommand,
 } from "./core/view";
 
@@ -93,6 +94,7 @@ export interface HostApi {
   setEffort(effort: Effort | "default"): void;
   selectModel(): void;
   slashCommands(): SlashCommand[];
+  setupReport(): SetupItem[];
   /** Fuzzy, best first, relative to the workspace. Folders end in a slash. */
   findPaths(query: string): string[];
   price(attachment: PromptAttachment): PricedAttachment;
@@ -146,4 +148,4 @@ export type ToWebview =
   | { type: "reply"; id: number; value?: unknown; error?: string }
   /** Adds to the draft: a selection, a prompt handed back, a hand-off. Also focuses the box. */
   | { type: "compose"; text?: string; attachments?: PricedAttachment[] }
-  | { type: "show"; panel: "context" | "memory" | "preview" | "changes" };
+  | { type: "show"; panel: "context" | "memory" | "setup" | "preview" | "changes" };

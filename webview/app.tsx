@@ -5,6 +5,7 @@ import { PreviewPanel } from "./context/preview-panel";
 import { UsageBar } from "./context/usage-bar";
 import { Dock } from "./dock/dock";
 import { MemoryPanel } from "./memory/memory-panel";
+import { SetupPanel } from "./setup/setup-panel";
 import { activity, asks, chat, chatId, connection, isEmpty, panel } from "./state/store";
 import { RowView } from "./transcript/row";
 import { RowList } from "./transcript/row-list";
@@ -21,6 +22,7 @@ export function App() {
         <div class="layer" inert={Boolean(shown)}>
           {isEmpty.value ? <Welcome /> : <Conversation key={chatId.value} />}
         </div>
+        {shown?.name === "setup" && <SetupPanel />}
         {shown?.name === "context" && <ContextPanel />}
         {shown?.name === "memory" && <MemoryPanel />}
         {shown?.name === "preview" && <PreviewPanel range={shown.range} />}

@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
 import type { Connection } from "../src/protocol";
+import { SetupLink } from "./setup/setup-panel";
 import { act } from "./state/host";
 import { connection } from "./state/store";
 import { Button, Icon } from "./ui/controls";
@@ -73,6 +74,7 @@ export function Welcome() {
           <Tip keys="Esc Esc" text={t("Go back to a prompt")} />
         </dl>
       )}
+      {connection.value?.state !== "no-folder" && <SetupLink />}
     </div>
   );
 }

@@ -8,6 +8,7 @@ import {
   messageOf,
   NotesFile,
   PlainError,
+  setupText,
   type TurnEnd,
   taskNotes,
 } from "../core";
@@ -50,6 +51,11 @@ const COMMANDS = {
     ]
       .filter(Boolean)
       .join("\n");
+  },
+
+  async setup({ chat }, argument) {
+    await chat.setup.command(argument);
+    return setupText(await chat.setup.report({ wait: true }));
   },
 
   async model({ chat, host }, model) {

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import type { Host, Settings } from "../core";
-import { environmentConnection, environmentSecrets, ModelRouter, Workspace } from "../core";
+import { environmentConnection, environmentSecrets, ModelRouter, personalFolders, Workspace } from "../core";
 import type { Options } from "./options";
 import type { SettingsFile } from "./settings-file";
 
@@ -17,6 +17,7 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
   const keys = environmentSecrets(process.env);
   return {
     home: file.home,
+    personal: personalFolders(),
     terminal: true,
     workspace: new Workspace({
       roots: [currentFolder()],

@@ -136,6 +136,7 @@ export class TextOutput implements Output {
       "new-chat": "/clear",
       settings: t("edit settings.json"),
       context: "/context",
+      setup: "/setup",
     };
     if (actions.length > 0)
       this.screen.note(t("Try: {0}", [...new Set(actions.map((a) => ways[a]))].join(", ")), "dim");

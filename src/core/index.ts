@@ -55,6 +55,8 @@ export { lineCounter } from "./notes/lines";
 export { NotesFile } from "./notes/notes-file";
 export { countOf, notesUnder, type Outline, type Section } from "./notes/outline";
 export { HEADINGS, SECTION_KINDS, type SectionKind } from "./notes/section-names";
+export { personalFolders } from "./project/personal-folders";
+export { setupText } from "./project/setup-sections";
 export * from "./view";
 export type { Editor } from "./workspace/editor";
 export { PathFinder } from "./workspace/find-paths";

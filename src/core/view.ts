@@ -26,4 +26,13 @@ export type { CompactOptions } from "./compaction/plan";
 export { CATEGORIES, type Category, type Limits, type Usage } from "./context/usage";
 export type { ClearingEntry, CompactionReport, MemoryChanges, MemoryItem, NoticeAction } from "./journal/entries";
 export type { ImageType } from "./models/messages";
+export type { SetupItem } from "./project/setup-report";
+export {
+  needsApproval,
+  nothingSetUp,
+  placeOf,
+  type SetupSection,
+  setupSections,
+  setupTotal,
+} from "./project/setup-sections";
 export type { Answer, Ask } from "./tools/ask";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { type ChatOptions, startChat, type TestChat } from "../support/chat";
-import { call, countTokens, say, summary } from "../support/fake-api";
+import { call, countTokens, say, summary, together } from "../support/fake-api";
 import { tempFolder } from "../support/folder";
 import { hooksJson } from "./open-project";
 import { mcpJson, serveEverything } from "./reference-server";
@@ -19,7 +19,9 @@ async function compact(chat: TestChat, command = "/compact") {
 
 /** Prose cannot be cleared, so this much of it has to be summarised. */
 const longTask = (steps: number) =>
-  Array.from({ length: steps }, (_, n) => call("write_file", { path: `out/${n}.txt`, content: prose(1000) }));
+  Array.from({ length: steps }, (_, n) =>
+    together(say(prose(1000)), call("write_file", { path: `out/${n}.txt`, content: "" })),
+  );
 
 describe("rules", () => {
   test("of the root are in every window once, fresh from disk, though no summary names them", async () => {

@@ -49,8 +49,7 @@ async function serveWithSignIn() {
     return json({}, 401);
   });
   const opened = openProject({ ".mcp.json": mcpJson({ demo: { url } }) });
-  const pageToOpen = async () =>
-    /http:\S+/.exec((await opened.project.mcpCommand("login demo", signal)).text)?.[0] ?? "";
+  const pageToOpen = async () => /http:\S+/.exec(await opened.project.mcpCommand("login demo", signal))?.[0] ?? "";
   return { ...opened, state, pageToOpen };
 }
 
@@ -75,7 +74,7 @@ test("a server that needs a sign-in waits for it; the tokens then last, are refr
   expect((await use("mcp", GO)).text).toBe("private");
   expect(state).toMatchObject({ issued: 2, registered: 1 });
 
-  expect((await project.mcpCommand("logout demo", signal)).text).toBe("demo: needs you to sign in");
+  expect(await project.mcpCommand("logout demo", signal)).toBe("demo: needs you to sign in");
   expect(readdirSync(folder)).toEqual([]);
 });
 

@@ -87,7 +87,7 @@ describe("over stdio", () => {
     const { project, root, use } = openProject({ ".mcp.json": mcpJson({ demo: script(code) }) });
     await use("mcp", ECHO);
     process.kill(pidIn(root), "SIGKILL");
-    await expect.poll(async () => (await project.mcpCommand("", signal)).text, { timeout: 20_000 }).toMatch(/failed/);
+    await expect.poll(async () => await project.mcpCommand("", signal), { timeout: 20_000 }).toMatch(/failed/);
     expect((await use("mcp", ECHO)).failed).toBe(false);
   });
 });
@@ -118,11 +118,8 @@ describe("over HTTP", () => {
     const { url } = await serveEverything("http");
     const { project, root, home, use } = openProject({ ".mcp.json": mcpJson({ demo: { url } }) });
     await use("mcp", ECHO);
-    expect(await project.mcpCommand("", signal)).toEqual({
-      text: expect.stringMatching(/^demo: connected, \d+ tools$/),
-      changed: false,
-    });
-    expect(await project.mcpCommand("disable demo", signal)).toEqual({ text: "demo: disabled", changed: true });
+    expect(await project.mcpCommand("", signal)).toMatch(/^demo: connected, \d+ tools$/);
+    expect(await project.mcpCommand("disable demo", signal)).toBe("demo: disabled");
     await expect(use("mcp", ECHO)).rejects.toThrow("disabled");
     expect(await openProject({}, { root, home }).project.mcpCatalogue(signal)).toBe("");
     await project.mcpCommand("Enable Demo", signal);

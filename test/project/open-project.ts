@@ -28,7 +28,7 @@ export function openProject(files: Record<string, string | Buffer>, options: Opt
   const { root = tempFolder(files), home = tempFolder(), trusted = true, answer = { accepted: true } } = options;
   const workspace = new Workspace({ roots: [root], ripgrep: async () => "rg", ignore: () => DEFAULT_SETTINGS.ignore });
   const userHome = options.userHome ?? (options.personal && tempFolder(options.personal));
-  const warnings: string[] = [];
+  const told: string[] = [];
   const asks: Ask[] = [];
   const host: Host = {
     home,
@@ -45,7 +45,16 @@ export function openProject(files: Record<string, string | Buffer>, options: Opt
       asks.push(ask);
       return answer;
     };
-  const project = new Project(host, { id: "chat-1", transcriptPath: "/chats/1.jsonl" }, (text) => warnings.push(text));
+  const project = new Project(host, { id: "chat-1", transcriptPath: "/chats/1.jsonl" }, (text) =>
+    told.push(...text.split("\n")),
+  );
+  // Each line of the notices so far, as if the chat had taken its next step.
+  const warnings = new Proxy(told, {
+    get(_, key) {
+      project.tellProblems();
+      return Reflect.get(told, key);
+    },
+  });
   onTestFinished(() => project.close());
 
   async function use(name: string, input: unknown, callSignal = signal) {

@@ -7,18 +7,16 @@ import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { onTestFinished } from "vitest";
+import { EVERYTHING_FOLDER } from "./everything";
 
-const DIST = resolve("node_modules/@modelcontextprotocol/server-everything/dist");
-
-/** The protocol's reference server over stdio, as an entry of .mcp.json. */
-export const EVERYTHING = { command: process.execPath, args: [resolve(DIST, "index.js"), "stdio"] };
+export { EVERYTHING } from "./everything";
 
 export const mcpJson = (mcpServers: object): string => JSON.stringify({ mcpServers }, null, 2);
 
-/** The same server over HTTP. Its own launcher listens on every interface; this one keeps to loopback. */
+/** The reference server over HTTP. Its own launcher listens on every interface; this one keeps to loopback. */
 export async function serveEverything(kind: "http" | "sse") {
   const reference: { createServer(): { server: McpServer; cleanup(): void } } = await import(
-    pathToFileURL(resolve(DIST, "server/index.js")).href
+    pathToFileURL(resolve(EVERYTHING_FOLDER, "server/index.js")).href
   );
   const headers: IncomingHttpHeaders[] = [];
   let session: StreamableHTTPServerTransport | SSEServerTransport | undefined;

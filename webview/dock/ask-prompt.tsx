@@ -190,6 +190,7 @@ function Question({ ask }: Props<AskOf<"question">>) {
         <TextField
           label={t("Your answer")}
           placeholder={t("Write your own answer")}
+          secret={ask.secret}
           value={text}
           onInput={setText}
           onSubmit={() => reply(text.trim())}

@@ -19,7 +19,7 @@ export const isEmpty = computed(() => chat.value.rows.length === 0 && chat.value
 export type Range = Pick<CompactOptions, "from" | "upTo">;
 
 /** What covers the transcript. */
-export const panel = signal<{ name: "context" | "memory" } | { name: "preview"; range: Range }>();
+export const panel = signal<{ name: "context" | "memory" | "setup" } | { name: "preview"; range: Range }>();
 
 /** Grows whenever the memory or the pins may have changed. */
 export const memoryChanges = signal(0);

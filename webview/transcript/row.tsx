@@ -10,7 +10,7 @@ import { act, showFailure } from "../state/host";
 import { chat, loadAgent } from "../state/store";
 import type { Slotted } from "../state/transcript";
 import { Callout } from "../ui/callout";
-import { Button, Icon } from "../ui/controls";
+import { Button, Icon, PathLink } from "../ui/controls";
 import { AgentContext } from "../ui/disclosure";
 import { facts } from "../ui/format";
 import { actionLabel, triggerLabel } from "../ui/labels";
@@ -84,7 +84,7 @@ function Notice({ row, last }: { row: NoticeRow; last: boolean }) {
   ));
   return (
     <Callout level={row.level} actions={buttons.length > 0 && buttons}>
-      {row.text}
+      {row.text} {row.log && <PathLink path={row.log}>{t("Show log")}</PathLink>}
     </Callout>
   );
 }

@@ -14,6 +14,7 @@ export const actionLabel = (action: NoticeAction | AdviceAction): string =>
     "new-chat": t("New Chat"),
     settings: t("Open Settings"),
     context: t("Show context"),
+    setup: t("Show set-up"),
     "clear-output": t("Clear old output"),
     notes: t("Open Notes"),
   })[action];

@@ -7,6 +7,8 @@ interface TextFieldProps {
   value: string;
   /** Takes the keyboard when it appears. */
   focused?: boolean;
+  /** One line, masked. */
+  secret?: boolean;
   onInput(value: string): void;
   /** On Enter. Without it, Enter starts a new line. */
   onSubmit?(): void;
@@ -14,7 +16,7 @@ interface TextFieldProps {
 }
 
 /** Every text field but the composer. It grows with its text. */
-export function TextField({ label, placeholder, value, focused, onInput, onSubmit, onCancel }: TextFieldProps) {
+export function TextField({ label, placeholder, value, focused, secret, onInput, onSubmit, onCancel }: TextFieldProps) {
   const field = useRef<HTMLTextAreaElement>(null);
   useLayoutEffect(() => {
     if (focused) field.current?.focus();
@@ -26,6 +28,18 @@ export function TextField({ label, placeholder, value, focused, onInput, onSubmi
     consume(event);
     action();
   };
+  if (secret)
+    return (
+      <input
+        type="password"
+        class="field"
+        autoComplete="off"
+        aria-label={label}
+        value={value}
+        onInput={(event) => onInput(event.currentTarget.value)}
+        onKeyDown={onKeyDown}
+      />
+    );
   return (
     <textarea
       ref={field}

@@ -52,6 +52,10 @@ export interface AgentOptions {
   start?: StartSource;
   /** Tools besides those that every agent has. */
   moreTools?(agent: Agent): Tool[];
+  /** Has the last word on the tools, each time that they are listed. */
+  adaptTools?(tools: Tool[]): Tool[] | Promise<Tool[]>;
+  /** A named subagent's own. */
+  instructions?: string;
   onCreate?(): void;
 }
 
@@ -75,7 +79,16 @@ export class Agent {
   #running: { abort: AbortController; ended: Promise<TurnEnd> } | undefined;
 
   constructor(
-    { services, journal, parent, start, moreTools, onCreate }: AgentOptions,
+    {
+      services,
+      journal,
+      parent,
+      start,
+      moreTools,
+      adaptTools = (tools) => tools,
+      instructions,
+      onCreate,
+    }: AgentOptions,
     readonly live: Live,
   ) {
     const { host, clock, project, jobs } = services;
@@ -98,8 +111,9 @@ export class Agent {
     this.#tools = [...workspaceTools(jobs, workspace), notes.tool, recallTool(journal), ...(moreTools?.(this) ?? [])];
     this.head = new Head(meter, {
       workspace: workspace.root,
-      tools: async () => [...this.#tools, ...project.tools],
-      system: async () => systemPrompt(host, parent ? "subagent" : "chat", clock.now()),
+      tools: async () => adaptTools([...this.#tools, ...(await project.offeredTools())]),
+      system: async () =>
+        [await systemPrompt(host, parent ? "subagent" : "chat", clock.now()), instructions].filter(Boolean).join("\n\n"),
     });
     this.briefing = new Briefing(meter, project, notes, start);
     this.caller = new ModelCaller(meter, host, clock);

@@ -2,6 +2,7 @@ import { hookText } from "../compaction/compose/compose";
 import { missingPins, plainPinText } from "../compaction/compose/pins";
 import { applyCorrections } from "../compaction/memory/corrections";
 import { is } from "../context/items";
+import { fromCarryover } from "../context/markers";
 import type { Meter } from "../context/meter";
 import { isOpening } from "../context/window";
 import type { ContextEntry, ResultEntry } from "../journal/entries";
@@ -13,6 +14,7 @@ const UNNOTED_STEPS = { long: 60, beforeCompaction: 10 };
 
 const PLAN_MODE = "Plan mode: you can read but not edit or run commands. Investigate, then call present_plan.";
 const PLAN_MODE_OVER = "Plan mode is off.";
+const NO_SERVERS = "No MCP server is enabled any more.";
 const NOTE_NOW = "If you have made decisions or found problems that are not in the notes, add them now, then go on.";
 
 export type StartSource = "startup" | "resume" | "clear";
@@ -22,6 +24,9 @@ export class Briefing {
   #unnoted = 0;
   #remindedOfCompaction = false;
   #notesUnknown = false;
+  #mcpTold: string | undefined;
+  /** A subagent works with what its chat was offered. */
+  readonly #offers: boolean;
 
   /** `start` is what the SessionStart hooks are told. They do not run for a subagent. */
   constructor(
@@ -30,7 +35,9 @@ export class Briefing {
     private readonly notes: AgentNotes,
     private start?: StartSource,
   ) {
+    this.#offers = start !== undefined;
     meter.state.listeners.add(({ type }) => {
+      if (type === "rewind" || type === "compaction") this.#mcpTold = undefined;
       // What the model was told of the notes may have been rewound away.
       if (type === "rewind") this.#notesUnknown = true;
     });
@@ -41,6 +48,8 @@ export class Briefing {
     const { project, notes, meter } = this;
     const { state } = meter;
     const begun = state.window.items.some((item) => isOpening(item) || is("assistant")(item) || is("compaction")(item));
+    if (this.#offers) await project.offer(signal);
+    if (this.start) await project.tellUnsupported();
     const hooks = this.start ? await project.sessionStart(this.start, signal) : "";
     const opening = begun ? {} : { opening: true as const };
     if (!begun) {
@@ -52,8 +61,8 @@ export class Briefing {
       ]);
       signal.throwIfAborted();
       this.tell("rules", rules.text, { names: rules.names, ...opening });
-      this.tell("skills", skills, opening);
-      this.tell("mcp", mcp, opening);
+      if (this.#has("skill")) this.tell("skills", skills, opening);
+      if (this.#has("mcp")) this.tell("mcp", mcp, opening);
       this.tell("notes", noted, opening);
       this.#notesUnknown = false;
     }
@@ -66,6 +75,25 @@ export class Briefing {
     const budget = meter.budgets().notes;
     this.tell("notes", await (this.#notesUnknown ? notes.forWindow(budget) : notes.news(budget)));
     this.#notesUnknown = false;
+    this.#tellMcp();
+    this.project.tellProblems();
+  }
+
+  /** A server may have come up late, or been switched in this chat or another. */
+  #tellMcp(): void {
+    const catalogue = this.project.currentMcpCatalogue();
+    if (catalogue === this.#mcpTold || !this.#has("mcp")) return;
+    this.#mcpTold = catalogue;
+    const told = this.meter.state.window.items.flatMap(({ entry }): { text: string }[] => {
+      if (entry.type === "compaction") return entry.parts.filter(({ kind }) => kind === "catalogue");
+      return entry.type === "context" && entry.source === "mcp" ? [entry] : [];
+    });
+    const [last, text] = [told.at(-1)?.text ?? NO_SERVERS, catalogue || NO_SERVERS];
+    if (last !== text && last !== fromCarryover("catalogue", text)) this.tell("mcp", text);
+  }
+
+  #has(tool: string): boolean {
+    return this.meter.state.head.tools.some(({ name }) => name === tool);
   }
 
   /** The mode is told in a message, as changing the system prompt or tools would cost the cache. */

@@ -15,6 +15,7 @@ import { JOURNAL_FILE, Journal } from "../journal/journal";
 import { KnownSecrets } from "../permissions/known-secrets";
 import { Permissions } from "../permissions/permissions";
 import { Project } from "../project/project";
+import type { Notify } from "../project/project-host";
 import { askUserTool } from "../tools/ask-user";
 import { type JobEnd, Jobs } from "../workspace/jobs";
 import { AgentView } from "./agent-view";
@@ -25,6 +26,7 @@ import { resumeOfferOf } from "./forecast";
 import { Memory } from "./memory";
 import { type OpenJournal, openJournal, recoverFromCrash, reportDamage, takeLock } from "./open-journal";
 import { presentPlanTool } from "./present-plan";
+import { notifySetup, Setup } from "./setup";
 import { builtInCommands, parseCommand, type TerminalCommand } from "./slash-commands";
 import { Subagents } from "./subagents";
 import { submitPrompt } from "./submit-prompt";
@@ -36,6 +38,7 @@ export type Sent = { ended: Promise<TurnEnd> } | { command: TerminalCommand; arg
 export class Chat {
   readonly memory: Memory;
   readonly changes: Changes;
+  readonly setup: Setup;
   readonly #view: AgentView;
   readonly #agent: Agent;
   readonly #listeners = new Set<(event: ChatEvent) => void>();
@@ -77,7 +80,8 @@ export class Chat {
     const changed = () => this.#view.statusChanged();
     const asks = new Asks(host, changed, () => this.#agent.running);
     const warn = (text: string) => !opened.readOnly && this.#agent.state.notify("warning", text);
-    const project = new Project(host, { id, transcriptPath: join(journal.folder, JOURNAL_FILE) }, warn);
+    const notify: Notify = (...notice) => !opened.readOnly && notifySetup(this.#agent, ...notice);
+    const project = new Project(host, { id, transcriptPath: join(journal.folder, JOURNAL_FILE) }, notify);
     const [permissions, secrets] = [
       new Permissions(host, project.settings, warn),
       new KnownSecrets(host.workspace.roots),
@@ -97,6 +101,7 @@ export class Chat {
         journal,
         start,
         moreTools: (agent) => [askUserTool(asks.ask), presentPlanTool(agent), this.#subagents.tool],
+        adaptTools: (tools) => this.#subagents.withNames(tools),
         onCreate: () => {
           opened.release ??= takeLock(journal.folder, host.name);
         },
@@ -112,6 +117,7 @@ export class Chat {
     this.#agent.state.listeners.add(({ type }) => {
       if (type === "user" || type === "compaction" || type === "rewind") this.#resumeOffer = undefined;
     });
+    this.setup = new Setup(this.#agent, this.#closing.signal);
     this.memory = new Memory(this.#agent, () => this.#writable(), this.#closing.signal);
     this.changes = new Changes(this.#agent, () => this.#writable());
   }
@@ -252,7 +258,7 @@ export class Chat {
     reportDamage(agent.state);
     // Attachments are subject to the project's rules too.
     await agent.services.permissions.guards();
-    const turn = await submitPrompt(agent, prompt, () => this.#writable());
+    const turn = await submitPrompt(agent, prompt, () => this.#writable(), this.#closing.signal);
     return ended(turn.ended);
   }
 

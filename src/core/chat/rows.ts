@@ -69,6 +69,7 @@ export function rowOf(entry: Entry, state: ChatState): Row | undefined {
         text: entry.text,
         actions: entry.actions,
         focus: entry.focus,
+        log: entry.log,
       };
     default:
       return undefined;

@@ -40,8 +40,9 @@ const COMMANDS = {
     run: autocompactCommand,
   },
   model: command(() => ({ description: t("Select the model") })),
+  setup: command(() => ({ hint: "[approve]", description: t("Show the rules, commands and servers in use") })),
   mcp: {
-    describe: () => ({ hint: t("[enable|disable name]"), description: t("List or switch MCP servers") }),
+    describe: () => ({ hint: t("[enable|disable|login|logout name]"), description: t("List or switch MCP servers") }),
     run: mcpCommand,
   },
   mode: onTerminal(() => ({ hint: "[plan|ask|edits|auto]", description: t("Show or change the permission mode") })),
@@ -63,7 +64,7 @@ export const builtInCommands = (terminal = false): Map<string, Command> =>
 
 /** A path such as /usr/bin is not a command. */
 export function parseCommand(text: string): { name: string; argument: string } | undefined {
-  const [, name, argument = ""] = /^\/([\w:-]+)(?:\s+([\s\S]*))?$/.exec(text.trim()) ?? [];
+  const [, name, argument = ""] = /^\/([\p{L}\p{N}_][^\s/\\]*)(?:\s+([\s\S]*))?$/u.exec(text.trim()) ?? [];
   return name ? { name: name.toLowerCase(), argument } : undefined;
 }
 
@@ -97,11 +98,6 @@ function windowText(meter: Meter, saved: string): string {
     .join(" ");
 }
 
-async function mcpCommand({ agent, closing: signal }: Target, argument: string): Promise<undefined> {
-  const { state, briefing } = agent;
-  const { project } = agent.services;
-  const { text, changed } = await project.mcpCommand(argument, signal);
-  state.notify("info", text);
-  if (changed && state.window.items.length > 0)
-    briefing.tell("mcp", (await project.mcpCatalogue(signal)) || "No MCP server is enabled any more.");
+async function mcpCommand({ agent, closing }: Target, argument: string): Promise<undefined> {
+  agent.state.notify("info", await agent.services.project.mcpCommand(argument, closing));
 }

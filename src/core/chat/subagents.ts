@@ -6,7 +6,8 @@ import { isInstruction } from "../compaction/memory/items";
 import { is, sentText } from "../context/items";
 import { agentFolder, agentNames } from "../journal/folders";
 import { Journal } from "../journal/journal";
-import { type CallContext, defineTool, type ToolOutput } from "../tools/tool";
+import type { NamedAgent } from "../project/named-agents";
+import { type CallContext, defineTool, type Tool, type ToolOutput } from "../tools/tool";
 import { recordCall } from "./agent-calls";
 import { AgentView } from "./agent-view";
 import type { ChatEvent } from "./view";
@@ -29,6 +30,14 @@ export class Subagents {
     private readonly emit: (event: ChatEvent) => void,
   ) {}
 
+  /** Where there are named subagents, the tool lists them and takes a name. */
+  async withNames(tools: Tool[]): Promise<Tool[]> {
+    const named = await this.parent().services.project.agents.toolFor(this.tool, (task, role, context) =>
+      this.#run(task, context, role),
+    );
+    return tools.map((tool) => (tool === this.tool ? named : tool));
+  }
+
   /** Looks at a subagent, running or finished. */
   look<Result>(name: string, at: (view: AgentView) => Result): Result {
     const running = this.#running.get(name);
@@ -45,20 +54,26 @@ export class Subagents {
     this.#running.get(name)?.agent.stop();
   }
 
-  #open(name: string, mode: "create" | "read"): AgentView {
+  #open(name: string, mode: "create" | "read", role?: NamedAgent): AgentView {
     const parent = this.parent();
     const { ask } = parent.services;
     const journal = new Journal(agentFolder(parent.state.journal.folder, name), mode);
     const askAs: typeof ask = ask && ((question, signal) => ask({ ...question, agent: name }, signal));
-    const options = { services: { ...parent.services, ask: askAs }, journal, parent };
+    const options = {
+      services: { ...parent.services, ask: askAs },
+      journal,
+      parent,
+      adaptTools: role?.narrow,
+      instructions: role?.instructions,
+    };
     return new AgentView(name, options, (event) => this.emit({ type: "agent", agent: name, event }));
   }
 
-  async #run(task: string, { callId, signal }: CallContext): Promise<ToolOutput> {
+  async #run(task: string, { callId, signal }: CallContext, role?: NamedAgent): Promise<ToolOutput> {
     const parent = this.parent();
     const taken = agentNames(parent.state.journal.folder).map((name) => Number(name.slice(1)) || 0);
     const name = `a${Math.max(0, ...taken) + 1}`;
-    const view = this.#open(name, "create");
+    const view = this.#open(name, "create", role);
     const { agent } = view;
     const { state } = agent;
     const stop = () => agent.stop();

@@ -4,7 +4,7 @@ import type { TurnEnd } from "../agent/report-failure";
 import { PlainError } from "../base/errors";
 import { capOutput } from "../tools/cap-output";
 import { storedPrompt } from "./attachments";
-import { parseCommand } from "./slash-commands";
+import { expandPrompt } from "./user-command";
 import type { Prompt } from "./view";
 
 /** In characters. A shorter prompt fits any window, so storing it need not wait for the model's limits. */
@@ -13,18 +13,15 @@ const LONG_PROMPT = 1000;
 /** Stores a prompt for good, and starts a turn unless one is running. `writable` throws if the chat has closed. */
 export async function submitPrompt(
   agent: Agent,
-  prompt: Prompt,
+  typed: Prompt,
   writable: () => void,
+  closing: AbortSignal,
 ): Promise<{ ended: Promise<TurnEnd> }> {
   const { state, meter } = agent;
   const { project, host } = agent.services;
-  if (!prompt.text.trim() && !prompt.attachments?.length) throw new PlainError(t("The message is empty."));
-  const command = parseCommand(prompt.text);
-  const skill = command && (await project.skills()).find(({ name }) => name.toLowerCase() === command.name);
-  // With words after it, it may be a path: "/tmp is full".
-  if (command && !skill && !command.argument) throw new PlainError(t("There is no command /{0}.", command.name));
-  const body = skill && (await project.skillBody(skill.name, command.argument));
-  if (body || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await meter.describe();
+  if (!typed.text.trim() && !typed.attachments?.length) throw new PlainError(t("The message is empty."));
+  const { skill, prompt } = await expandPrompt(project, typed, closing);
+  if (skill || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await meter.describe();
   if (state.journal.lastId === 0) await agent.head.check();
   const message = await storedPrompt(meter, host.workspace, prompt);
 
@@ -35,8 +32,8 @@ export async function submitPrompt(
     state.deliverQueue("prompt");
     state.append({ type: "user", origin: "prompt", ...message });
   }
-  if (body)
-    agent.briefing.tell("skill", capOutput(body, meter.budgets().prompt, "cut to fit"), { names: [skill.name] });
+  if (skill)
+    agent.briefing.tell("skill", capOutput(skill.body, meter.budgets().prompt, "cut to fit"), { names: [skill.name] });
   const ended = agent.running ?? agent.run();
   await state.journal.sync();
   return { ended };

@@ -142,7 +142,7 @@ const remembered = { summary: text, carried: z.array(memoryItem), parts: z.array
 
 const NOTICE_ACTIONS = [
   ...(["continue", "set-key", "select-model", "use-alternative-model"] as const),
-  ...(["compact", "new-chat", "settings", "context"] as const),
+  ...(["compact", "new-chat", "settings", "context", "setup"] as const),
 ];
 
 const body = z.discriminatedUnion("type", [
@@ -237,6 +237,8 @@ const body = z.discriminatedUnion("type", [
     text,
     actions: maybe(z.array(z.enum(NOTICE_ACTIONS))),
     focus: maybe(text),
+    /** The path of a file with the details. */
+    log: maybe(text),
   }),
   entry("choice", {
     title: maybe(text),

@@ -87,9 +87,10 @@ export class McpOffers {
     return { kind: "text", label: mention, text: await connection.resource(mention.slice(name.length + 1), signal) };
   }
 
-  /** The resources that a prompt mentions. */
-  async mentionedIn(text: string, signal: AbortSignal) {
+  /** The resources that a prompt mentions, less those that are `attached` to it already. */
+  async mentionedIn(text: string, signal: AbortSignal, attached: string[] = []) {
     const mentions = new Set([...text.matchAll(MENTION)].map(([, mention = ""]) => mention));
+    for (const label of attached) mentions.delete(label);
     return (await Promise.all([...mentions].map((mention) => this.resource(mention, signal)))).flatMap(
       (one) => one ?? [],
     );

@@ -32,6 +32,8 @@ export class McpServer {
   readonly name: string;
   /** Its variables that have no value. */
   readonly unset = new Set<string>();
+  /** Its last run that got as far as listing its tools. */
+  lastReady?: McpConnection;
   private run?: McpConnection;
   private failure?: { reason: string; log?: string };
   private starting = true;
@@ -131,7 +133,7 @@ export class McpServer {
       const conceal = (text: string) => redactKeys(text, [...keys, ...passwords]);
       this.run = new McpConnection(endpoint, { home: host.home, root, conceal });
       await this.run.open(signal);
-      this.told = undefined;
+      [this.lastReady, this.told] = [this.run, undefined];
     } catch (error) {
       this.failure = { reason: messageOf(error), log: signal.aborted ? undefined : await this.saveLog() };
       if (!signal.aborted) this.tellFailure(this.failure);

@@ -201,11 +201,11 @@ async function programOf({ config: { shown, launch }, root }: DeclaredServer) {
   return { shown, fingerprint: await fingerprintOf({ command, args }, root) };
 }
 
-/** What every window says about one server. */
-export function catalogueEntry({ name, state }: McpServer): string {
-  if (state.kind === "starting") return `Server ${name}: still starting. Omit tool to list its tools.`;
-  if (state.kind !== "ready") return "";
-  const { tools, instructions } = state.connection;
+/** What every window says about one server. One that has died stays listed, as the next call starts it again. */
+export function catalogueEntry({ name, state, lastReady }: McpServer): string {
+  if (!lastReady)
+    return state.kind === "starting" ? `Server ${name}: still starting. Omit tool to list its tools.` : "";
+  const { tools, instructions } = lastReady;
   const names = tools.map((tool) => tool.name).join(", ");
   return `Server ${name}: ${names}\n${headWithin(instructions, MAX_INSTRUCTION_TOKENS)}`.trim();
 }

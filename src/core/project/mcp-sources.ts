@@ -79,7 +79,12 @@ export class McpSources {
       state = State.parse(JSON.parse(file.text.trim() || "{}"));
     } catch {
       // The parser's message would quote the file, which holds secrets.
-      complain(1, t("The file must hold a JSON object."));
+      complain(
+        1,
+        t(
+          "This is not a valid JSON object. Like Claude Code, Carryover takes no comments or trailing commas in this file.",
+        ),
+      );
       return undefined;
     }
     const keys = this.files.topFolders("nearest first").flatMap((folder) => [folder, slashed(folder)]);

@@ -1,7 +1,9 @@
 import { basename } from "node:path";
 import { t } from "@vscode/l10n";
+import * as z from "zod/mini";
+import { PlainError } from "../base/errors";
 import { estimateTokens } from "../base/tokens";
-import type { Tool } from "../tools/tool";
+import { type CallContext, defineTool, type Tool, type ToolOutput } from "../tools/tool";
 import { isKnownTool, narrowTools, type ToolLimits } from "./agent-tools";
 import { catalogueLines, firstOfEachName } from "./catalogue";
 import { splitFrontMatter } from "./front-matter";
@@ -49,6 +51,27 @@ export class NamedAgents {
   /** One line for each. */
   async catalogue(): Promise<string> {
     return [...catalogueLines(firstOfEachName(await this.found()).kept).values()].join("\n");
+  }
+
+  /** `plain` itself where there are none. Otherwise it also lists them, and takes a name. */
+  async toolFor(
+    plain: Tool,
+    run: (task: string, role: NamedAgent | undefined, context: CallContext) => Promise<ToolOutput>,
+  ): Promise<Tool> {
+    const catalogue = await this.catalogue();
+    if (!catalogue) return plain;
+    return defineTool({
+      ...plain,
+      description: `${plain.description} Give name if one of these fits the task:\n${catalogue}`,
+      input: z.object({ task: z.string().check(z.minLength(1)), name: z.optional(z.string()) }),
+      target: ({ task, name }) => (name ? `${name}: ${task}` : task),
+      prepare: async ({ task, name }, context) => {
+        const role = name ? await this.named(name) : undefined;
+        if (name && !role)
+          throw new PlainError(`There is no subagent "${name}". Omit name, or use one of:\n${catalogue}`);
+        return { access: { kind: "none" }, run: () => run(task, role, context) };
+      },
+    });
   }
 
   async named(name: string): Promise<NamedAgent | undefined> {

@@ -19,5 +19,8 @@ export interface ProjectHost {
   keys?(): string[];
 }
 
-/** Tells the user. `log` is the path of a file with the details. */
-export type Notify = (text: string, more?: { level?: "info"; log?: string }) => void;
+/**
+ * Tells the user, or gives false if it is too early to. `log` is the path of a file with the details, and `inView` says
+ * that the Set-up view has more.
+ */
+export type Notify = (text: string, more?: { level?: "info"; log?: string; inView?: boolean }) => unknown;

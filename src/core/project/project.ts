@@ -1,6 +1,7 @@
+import { t } from "@vscode/l10n";
 import type { Tool } from "../tools/tool";
 import { ClaudeSettings, permissionItems } from "./claude-settings";
-import { Consent } from "./consent";
+import { Consent, storedChoice } from "./consent";
 import { Environment } from "./environment";
 import { type ChatIdentity, Hooks } from "./hooks";
 import { mcpCommand, serverItem } from "./mcp-command";
@@ -13,6 +14,7 @@ import { otherFiles } from "./other-files";
 import { type Fault, ProjectFiles } from "./project-files";
 import type { Notify, ProjectHost } from "./project-host";
 import { type RuleSet, Rules } from "./rules";
+import { listed, SetupNotices } from "./setup-notices";
 import { faultItem, type SetupItem } from "./setup-report";
 import { skillTool } from "./skill-tool";
 import { Skills } from "./skills";
@@ -45,6 +47,7 @@ export class Project {
   readonly agents: NamedAgents;
   readonly offers: McpOffers;
   private readonly readers: ReturnType<typeof readersOf>;
+  private readonly notices: SetupNotices;
   private readonly consent: Consent;
   private readonly servers: McpServers;
 
@@ -53,15 +56,12 @@ export class Project {
     private readonly chat: ChatIdentity,
     notify: Notify,
   ) {
-    const warned = new Set<string>();
-    const warnOnce = (text: string) => {
-      if (!warned.has(text)) notify(text);
-      warned.add(text);
-    };
-    this.consent = new Consent(host, warnOnce);
-    this.readers = readersOf(host, chat, this.consent, new ProjectFiles(host, warnOnce, ({ text }) => warnOnce(text)));
+    const notices = new SetupNotices(notify);
+    this.notices = notices;
+    this.consent = new Consent(host, notices.warnOnce);
+    this.readers = readersOf(host, chat, this.consent, new ProjectFiles(host, notices.warnOnce, notices.fault));
     ({ settings: this.settings, hooks: this.hooks, agents: this.agents } = this.readers);
-    this.servers = new McpServers({ ...this.readers, host, consent: this.consent, notify });
+    this.servers = new McpServers({ ...this.readers, host, consent: this.consent, notify: notices.tell });
     this.offers = new McpOffers(this.servers);
     this.tools = [skillTool(this.readers.skills), mcpTool(this.servers)];
   }
@@ -70,6 +70,43 @@ export class Project {
   async offeredTools(): Promise<Tool[]> {
     const wanted = [(await this.skillCatalogue()) !== "", (await this.servers.names()).length > 0];
     return this.tools.filter((_, at) => wanted[at]);
+  }
+
+  /** As a turn starts: asks about all that waits for approval, so that nothing asks hours into a task. */
+  async offer(signal: AbortSignal): Promise<void> {
+    await this.hooks.offer(signal);
+    await this.environment(signal);
+    await this.servers.settled(signal);
+  }
+
+  /** Also asks about what the user has refused in this chat. */
+  async offerAgain(signal: AbortSignal): Promise<void> {
+    this.consent.reconsider();
+    await this.offer(signal);
+  }
+
+  /** One notice for the faults that were found since the last call. */
+  tellProblems(): void {
+    this.notices.flush();
+  }
+
+  /** Once for each folder, and again if the list changes. */
+  async tellUnsupported(): Promise<void> {
+    const { files, settings, environment } = this.readers;
+    const items = [
+      ...(await this.hooks.list()),
+      ...(await permissionItems(settings)),
+      ...otherFiles(files),
+      ...(await environment.report()),
+      ...(await settings.unsupported()),
+    ];
+    const names = [...new Set(items.flatMap(({ state, name }) => (state === "unsupported" ? name : [])))];
+    if (names.length === 0) return;
+    const seen = await storedChoice(this.host.home, "approved", ["not supported", files.workspace.root, ...names]);
+    if (seen.made) return;
+    this.notices.tell(t("Not supported in your set-up: {0}", listed(names, ", ")), { level: "info", inView: true });
+    // Where this cannot be stored, the notice only comes again.
+    await seen.set(true).catch(() => {});
   }
 
   /** The variables that the settings files add for commands. A repository's need approval. */
@@ -115,8 +152,13 @@ export class Project {
     return this.servers.catalogue();
   }
 
-  async mcpCommand(argument: string, signal: AbortSignal): Promise<{ text: string; changed: boolean }> {
-    return { text: await mcpCommand(this.servers, argument, signal), changed: !/^(list)?$/i.test(argument.trim()) };
+  /** Of the servers as they are now. */
+  currentMcpCatalogue(): string {
+    return this.servers.catalogue();
+  }
+
+  mcpCommand(argument: string, signal: AbortSignal): Promise<string> {
+    return mcpCommand(this.servers, argument, signal);
   }
 
   /**

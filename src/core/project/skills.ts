@@ -119,6 +119,10 @@ export class Skills {
   private async skillOf(file: ProjectFile, kind: Skill["kind"], fileName: string): Promise<Skill[]> {
     const { fields, body, text, flag } = await this.parse(file);
     if (!fields) return [];
+    if (!body.trim() && !text("description")) {
+      this.files.complain(file)(1, t("The file is empty."));
+      return [];
+    }
     const firstLine = shorten(/\S.*/.exec(body)?.[0].replace(/^#+\s*/, "") ?? "", MAX_SHOWN_CHARACTERS);
     // A slash command ends at the first space.
     const named = (kind === "skill" || kind === "prompt") && /^[^\s/\\]+$/.test(text("name"));

@@ -4,7 +4,8 @@ type Question =
   | { kind: "read"; path: string; reason?: string }
   | { kind: "command"; command: string; reason?: string; rules?: string[] }
   | { kind: "external"; server: string; tool: string; input: string; rules?: string[] }
-  | { kind: "question"; question: string; choices: string[] }
+  /** A `secret` answer is masked as it is typed, and kept nowhere. */
+  | { kind: "question"; question: string; choices: string[]; secret?: boolean }
   | { kind: "plan"; plan: string }
   /** A repository's hooks or MCP servers, before they first run. */
   | { kind: "programs"; file: string; commands: string[] };

@@ -31,6 +31,7 @@ export async function send(app: App, pane: Pane, prompt: Prompt): Promise<boolea
     clear: () => clear(app, pane),
     context: () => pane.tell({ type: "show", panel: "context" }),
     memory: () => pane.tell({ type: "show", panel: "memory" }),
+    setup: () => Promise.all([pane.tell({ type: "show", panel: "setup" }), pane.need().chat.setup.command(argument)]),
     rewind: () => rewind(pane),
     handoff: () => handOff(pane, argument),
     model: () => (argument ? useModel(app, pane, argument) : selectModel(app, pane)),

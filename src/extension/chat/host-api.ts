@@ -36,6 +36,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
     "new-chat": () => void pane.showNew(),
     settings: command("carryover.openSettings"),
     notes: command("carryover.openNotes"),
+    setup: () => pane.tell({ type: "show", panel: "setup" }),
     context: () => pane.tell({ type: "show", panel: "context" }),
   };
 
@@ -65,8 +66,9 @@ export function hostApi(app: App, pane: Pane): Handlers {
     setEffort: (effort) => chat().choose({ effort }),
     selectModel: actions["select-model"],
     slashCommands: () => chat().slashCommands(),
-    findPaths: (query) => findPaths(app, query),
-    price: (attachment) => priced(app, attachment),
+    setupReport: () => chat().setup.report(),
+    findPaths: async (query) => [...(await findPaths(app, query)), ...chat().setup.findResources(query)],
+    price: async (attachment) => priced(app, await chat().setup.resolve(attachment)),
     problems: () => priceProblems(app),
 
     previewCompaction: (options) => chat().memory.preview(options),

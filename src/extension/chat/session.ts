@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
 import type { ChatEvent, ChatStatus, Host } from "../../core";
-import { Chat, chatFolder, holderOf, JOURNAL_FILE, PlainError, TaskQueue } from "../../core";
+import { Chat, chatFolder, holderOf, JOURNAL_FILE, PlainError, personalFolders, TaskQueue } from "../../core";
 import { needWorkspace, type Services } from "../services";
 import { Asks, type PendingAsk } from "./asks";
 
@@ -164,6 +164,8 @@ export class Session {
       home,
       name: t("the window “{0}” (since {1})", vscode.workspace.name ?? "", OPENED_AT),
       workspace,
+      personal: personalFolders(),
+      openUrl: (url) => void vscode.env.openExternal(vscode.Uri.parse(url, true)),
       models: endpoint.models,
       keys: () => endpoint.keys(),
       settings: () => settings.get(),
