@@ -93,6 +93,7 @@ export interface HostApi {
   setMode(mode: PermissionMode): void;
   setEffort(effort: Effort | "default"): void;
   selectModel(): void;
+  connectModel(): void;
   slashCommands(): SlashCommand[];
   setupReport(): SetupItem[];
   /** Fuzzy, best first, relative to the workspace. Folders end in a slash. */

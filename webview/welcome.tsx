@@ -20,12 +20,12 @@ export function obstacleOf(state: Connection["state"] | undefined): Obstacle | u
         icon: "key",
         title: t("Connect a model"),
         text: t(
-          "Use an Anthropic API key, a model that VS Code provides, or a local server. A key stays in VS Code's secret storage.",
+          "Use Anthropic, OpenAI, a cloud account, a model that VS Code provides, or a local server. A key stays in VS Code's secret storage.",
         ),
         actions: [
+          { label: t("Connect a Model"), run: () => act("connectModel") },
           { label: t("Set API Key"), run: () => act("noticeAction", "set-key") },
           { label: t("Select Model"), run: () => act("selectModel") },
-          { label: t("Open Settings"), run: () => act("noticeAction", "settings") },
         ],
       };
     case "no-folder":

@@ -1,6 +1,14 @@
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { CATEGORIES, type ChatStatus, categoryLabel, formatCost, formatTokens, windowSourceLabel } from "../core";
+import {
+  CATEGORIES,
+  type ChatStatus,
+  categoryLabel,
+  formatCost,
+  formatSpending,
+  formatTokens,
+  windowSourceLabel,
+} from "../core";
 
 /** With automatic compaction off, the warning comes at this share of the window. */
 const WARNING_SHARE = 0.8;
@@ -22,7 +30,8 @@ export function showUsage(item: vscode.StatusBarItem, status: ChatStatus | undef
   item.tooltip = breakdown(status);
 }
 
-function breakdown({ usage, model, cost, cacheHitRate }: ChatStatus): vscode.MarkdownString {
+function breakdown(status: ChatStatus): vscode.MarkdownString {
+  const { usage, model, cacheHitRate } = status;
   const { tokens, window, start, limit, categories } = usage;
   const rows = CATEGORIES.filter((category) => categories[category] > 0).map(
     (category) => `| ${categoryLabel(category)} | ${formatTokens(categories[category])} |`,
@@ -37,7 +46,11 @@ function breakdown({ usage, model, cost, cacheHitRate }: ChatStatus): vscode.Mar
     tokens > window && tokens <= limit && t("Past your window by {0} tokens.", formatTokens(tokens - window)),
     start === undefined ? t("Automatic compaction is off.") : t("Compaction starts at {0}.", formatTokens(start)),
     windowSourceLabel(usage.windowSource),
-    t("Cost so far: {0}, with {1}% read from cache.", formatCost(cost), Math.round(cacheHitRate * 100)),
+    t(
+      "Cost so far: {0}, with {1}% read from cache.",
+      formatSpending(status) || formatCost(0),
+      Math.round(cacheHitRate * 100),
+    ),
   ];
   return tooltip.appendMarkdown(lines.filter(Boolean).join("  \n"));
 }

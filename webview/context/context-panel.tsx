@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useState } from "preact/hooks";
 import type { ChatStatus, ContextReport, Usage } from "../../src/core/view";
-import { formatCost, formatTokens } from "../../src/core/view";
+import { formatCost, formatSpending, formatTokens } from "../../src/core/view";
 import { act, call } from "../state/host";
 import { chat, readOnly, reveal, showPreview, status } from "../state/store";
 import { useQuery } from "../state/use-query";
@@ -88,7 +88,7 @@ function Grid({ usage }: { usage: Usage }) {
   );
 }
 
-function Spending({ status: { cost, cacheHitRate, cacheWarmUntil } }: { status: ChatStatus }) {
+function Spending({ status: { cacheHitRate, cacheWarmUntil, ...spent } }: { status: ChatStatus }) {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 5000);
@@ -96,7 +96,7 @@ function Spending({ status: { cost, cacheHitRate, cacheWarmUntil } }: { status: 
   }, []);
   const minutes = Math.max(1, Math.round((cacheWarmUntil - now) / 60_000));
   const figures = [
-    [t("Cost so far"), formatCost(cost)],
+    [t("Cost so far"), formatSpending(spent) || formatCost(0)],
     [t("Cache hits"), percent(cacheHitRate)],
     cacheWarmUntil > now ? [t("Cache warm for"), t("{0} min", minutes)] : [t("Cache"), t("Cold")],
   ];

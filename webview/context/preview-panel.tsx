@@ -75,7 +75,10 @@ function Preview({ tokensBefore, tokensAfter, cost, stays, goes }: CompactionPre
             </Fragment>
           ))}
         </div>
-        <p class="hint">{t("Expected cost: {0}. You can edit the summary or undo it afterwards.", formatCost(cost))}</p>
+        <p class="hint">
+          {cost > 0 && t("Expected cost: {0}.", formatCost(cost))}{" "}
+          {t("You can edit the summary or undo it afterwards.")}
+        </p>
       </div>
       <Shares title={t("Stays")} icon="check" items={stays} />
       <Shares title={t("Goes into the summary")} icon="fold" items={goes} />

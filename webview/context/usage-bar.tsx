@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { formatCost, windowSourceLabel } from "../../src/core/view";
+import { formatSpending, windowSourceLabel } from "../../src/core/view";
 import { MemoryButton } from "../memory/memory-panel";
 import { panel, readOnly, showPreview, status } from "../state/store";
 import { Icon, IconButton } from "../ui/controls";
@@ -9,7 +9,8 @@ import { windowSourceTag } from "./wording";
 
 export function UsageBar() {
   if (!status.value) return null;
-  const { usage, cost } = status.value;
+  const { usage } = status.value;
+  const spending = formatSpending(status.value);
   const open = panel.value?.name === "context";
   const toggle = () => {
     panel.value = open ? undefined : { name: "context" };
@@ -31,9 +32,9 @@ export function UsageBar() {
             · {windowSourceTag(usage.windowSource)}
           </span>
         </button>
-        {cost > 0 && (
-          <span class="figure" title={t("Cost so far")}>
-            {formatCost(cost)}
+        {spending && (
+          <span class="figure spending" title={t("Cost so far")}>
+            {spending}
           </span>
         )}
         <MemoryButton />

@@ -2,7 +2,7 @@ import { t } from "@vscode/l10n";
 import { memo } from "preact/compat";
 import { useContext, useEffect } from "preact/hooks";
 import type { ClearingRow, NoticeRow, ToolRow } from "../../src/core/view";
-import { formatCost, formatTokens } from "../../src/core/view";
+import { formatSpending, formatTokens } from "../../src/core/view";
 import { Card } from "../cards/card";
 import { Summarising } from "../cards/summarising";
 import { Meter, usageFigure } from "../context/meter";
@@ -52,7 +52,7 @@ function Subagent({ name, row }: { name: string; row: ToolRow }) {
         {status && (
           <div class="subagent-usage">
             <Meter usage={status.usage} label={t("Subagent context")} />
-            <span class="hint">{facts(usageFigure(status.usage), status.cost > 0 && formatCost(status.cost))}</span>
+            <span class="hint">{facts(usageFigure(status.usage), formatSpending(status))}</span>
           </div>
         )}
         <RowList label={t("Subagent: {0}", row.target)} transcript={transcript} Row={RowView} />

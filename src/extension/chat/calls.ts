@@ -69,6 +69,7 @@ const ARGUMENTS: { [Method in HostMethod]: Shapes<Parameters<HostApi[Method]>> }
   setMode: [z.enum(PERMISSION_MODES)],
   setEffort: [z.enum([...EFFORTS, "default"])],
   selectModel: [],
+  connectModel: [],
   slashCommands: [],
   setupReport: [],
   findPaths: [text],

@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { chatFolder, replaceFile } from "../../core";
 import type { Draft } from "../../protocol";
 import type { Services } from "../services";
+import { isStored } from "./session";
 
 const SAVE_DELAY_MS = 300;
 const EMPTY: Draft = { text: "", attachments: [] };
@@ -16,9 +17,11 @@ export class Drafts {
   constructor(private readonly services: Pick<Services, "home" | "workspace" | "log">) {}
 
   get(id: string): Draft {
-    const file = this.#file(id);
+    const unsaved = this.#unsaved.get(id);
+    if (unsaved) return unsaved;
+    const file = Object.values(this.#files(id)).find((path) => existsSync(path));
     try {
-      return this.#unsaved.get(id) ?? (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : EMPTY);
+      return file ? JSON.parse(readFileSync(file, "utf8")) : EMPTY;
     } catch (error) {
       this.services.log.explain(error);
       return EMPTY;
@@ -33,7 +36,7 @@ export class Drafts {
 
   discard(id: string): void {
     this.#unsaved.delete(id);
-    rmSync(this.#file(id), { force: true });
+    for (const file of Object.values(this.#files(id))) rmSync(file, { force: true });
   }
 
   /** Gives the new chat `id` a draft that no other chat can show any more: that of a chat which was never begun. */
@@ -54,18 +57,24 @@ export class Drafts {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     try {
-      for (const [id, draft] of this.#unsaved) {
-        if (!draft.text && draft.attachments.length === 0) this.discard(id);
-        else {
-          mkdirSync(this.#folder(), { recursive: true, mode: 0o700 });
-          replaceFile(this.#file(id), JSON.stringify(draft), 0o600);
-          this.#unsaved.delete(id);
-        }
-      }
+      for (const [id, draft] of this.#unsaved) this.#write(id, draft);
     } catch (error) {
       // The drafts stay in memory, and the next keystroke tries again.
       this.services.log.explain(error);
     }
+  }
+
+  #write(id: string, draft: Draft): void {
+    if (!draft.text && draft.attachments.length === 0) {
+      this.discard(id);
+      return;
+    }
+    const { beside, unbegun } = this.#files(id);
+    const stored = isStored(this.services.home, id);
+    if (!stored) mkdirSync(this.#folder(), { recursive: true, mode: 0o700 });
+    replaceFile(stored ? beside : unbegun, JSON.stringify(draft), 0o600);
+    if (stored) rmSync(unbegun, { force: true });
+    this.#unsaved.delete(id);
   }
 
   #folder(): string {
@@ -74,8 +83,11 @@ export class Drafts {
     return join(home, "drafts", name.digest("hex").slice(0, 16));
   }
 
-  #file(id: string): string {
-    // `chatFolder` refuses an id that a path would act on.
-    return join(this.#folder(), `${basename(chatFolder(this.services.home, id))}.json`);
+  /** Beside the chat, so that it goes wherever that goes, or in the workspace's folder until the chat is stored. */
+  #files(id: string): { beside: string; unbegun: string } {
+    return {
+      beside: join(chatFolder(this.services.home, id), "draft.json"),
+      unbegun: join(this.#folder(), `${id}.json`),
+    };
   }
 }

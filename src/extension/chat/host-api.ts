@@ -65,6 +65,7 @@ export function hostApi(app: App, pane: Pane): Handlers {
     setMode: (mode) => chat().choose({ mode }),
     setEffort: (effort) => chat().choose({ effort }),
     selectModel: actions["select-model"],
+    connectModel: command("carryover.connectModel"),
     slashCommands: () => chat().slashCommands(),
     setupReport: () => chat().setup.report(),
     findPaths: async (query) => [...(await findPaths(app, query)), ...chat().setup.findResources(query)],
