@@ -1,12 +1,14 @@
-import { type Measure, ratioOf } from "./measure";
+import { digest } from "../test/support/fake-api/prompt";
+import { type Measure, ratioIfMeasured, timed } from "./measure";
+import type { PartResult } from "./report/results";
 import { type AgentName, installedPeers } from "./task/agents";
+import { canMoveClock } from "./task/clock";
 import { canIsolate, playIsolated } from "./task/isolated";
 import type { MatchOptions, Result } from "./task/match";
+import { makeTask } from "./task/task";
 
-export type TaskOptions = Pick<MatchOptions, "cli" | "seed" | "steps" | "window">;
+export type TaskOptions = Pick<MatchOptions, "cli" | "seed" | "steps" | "window" | "plainLogs">;
 
-/** Any faster, and an agent's own time would hide part of its waits. */
-const SPEED = 50;
 const LONGER = 10;
 
 function agentsToPlay(wanted: string[] | undefined): AgentName[] {
@@ -22,41 +24,24 @@ function agentsToPlay(wanted: string[] | undefined): AgentName[] {
   return agents;
 }
 
-/** One after another, so that none slows the other down. */
-export async function compareAgents(options: TaskOptions, wanted: string[] | undefined): Promise<Result[]> {
+/** The agents play one after another, so that none slows the other down. */
+export async function longTask(
+  setting: string,
+  options: TaskOptions,
+  wanted: string[] | undefined,
+): Promise<PartResult> {
   const results: Result[] = [];
-  for (const agent of agentsToPlay(wanted)) {
-    console.log(`  ${agent}`);
-    results.push(await playIsolated({ ...options, agent, speed: SPEED, quiz: true }));
-  }
-  return results;
-}
-
-function compared(name: string, target: number, unit: string, own?: number, other?: number): Measure[] {
-  return own === undefined || other === undefined ? [] : [ratioOf(name, target, own, other, unit)];
-}
-
-/** Carryover against the best of the peers that played in the same run. */
-export function againstPeers(results: Result[]): Measure[] {
-  const own = results.find(({ agent }) => agent === "carryover");
-  const peers = results.filter((result) => result !== own);
-  const best = (field: "overheadMs" | "peakMB") =>
-    peers.length > 0 ? Math.min(...peers.map((peer) => peer[field] ?? Number.NaN)) : undefined;
-  return [
-    ...compared(
-      "Time from a reply to the next request, against the fastest peer",
-      0.5,
-      "ms",
-      own?.overheadMs,
-      best("overheadMs"),
-    ),
-    ...compared("Peak memory on the task, against the leanest peer", 1, "MB", own?.peakMB, best("peakMB")),
-  ];
+  for (const agent of agentsToPlay(wanted))
+    results.push(await timed(`  ${agent}`, () => playIsolated({ ...options, agent })));
+  const { turns } = makeTask(options);
+  const breaks = `${turns.filter(({ breakS }) => breakS).length} breaks${canMoveClock() ? "" : " that no agent's clock saw"}`;
+  const heading = `${setting}: ${options.steps} steps, ${turns.length} prompts, ${breaks}`;
+  return { task: { heading, fingerprint: digest(heading, JSON.stringify(turns)), results }, measures: [] };
 }
 
 export async function measureScaling(options: TaskOptions): Promise<Measure[]> {
   const run = async (steps: number) => {
-    const result = await playIsolated({ ...options, steps, agent: "carryover", speed: 0, quiz: false });
+    const result = await playIsolated({ ...options, steps, agent: "carryover", hurried: true });
     if (Object.values(result.faults).some(Boolean))
       throw new Error(`${steps} steps went wrong: ${JSON.stringify(result.faults)}`);
     return result;
@@ -64,7 +49,7 @@ export async function measureScaling(options: TaskOptions): Promise<Measure[]> {
   const [short, long] = [await run(options.steps), await run(options.steps * LONGER)];
   const lengths = `${(options.steps * LONGER).toLocaleString("en")} steps against ${options.steps.toLocaleString("en")}`;
   return [
-    ...compared(`Time a step, ${lengths}`, 1.5, "ms", long.meanStepMs, short.meanStepMs),
-    ...compared(`Peak memory, ${lengths}`, 1.5, "MB", long.peakMB, short.peakMB),
+    ...ratioIfMeasured(`Time a step, ${lengths}`, 1.5, "ms", long.meanStepMs, short.meanStepMs),
+    ...ratioIfMeasured(`Peak memory, ${lengths}`, 1.5, "MB", long.peakMB, short.peakMB),
   ];
 }

@@ -3,29 +3,31 @@ import { parseArgs } from "node:util";
 import { build, ROOT } from "../esbuild.mjs";
 import { runBin } from "../scripts/run-bin";
 import { messageOf } from "../src/core/base/errors";
-import { againstPeers, compareAgents, measureScaling, type TaskOptions } from "./long-task";
+import { longTask, measureScaling, type TaskOptions } from "./long-task";
+import { timed } from "./measure";
 import { writeDocument } from "./report/document";
-import { type PartResult, RESULTS_PATH, type Results, readResults, stamped, writeResults } from "./report/results";
+import {
+  merged,
+  type PartResult,
+  RESULTS_PATH,
+  type Results,
+  readResults,
+  stamped,
+  writeResults,
+} from "./report/results";
 import { markdownOf } from "./report/tables";
 import { measureStartup } from "./startup";
 
 const OUTDIR = join(ROOT, "node_modules", ".cache", "bench");
-const SMALL_WINDOW = 200_000;
+const EQUAL_WINDOW = 200_000;
 
 type Options = TaskOptions & { agents?: string[] };
 
-async function longTask(options: Options): Promise<PartResult> {
-  const results = await compareAgents(options, options.agents);
-  const setting = options.window
-    ? `with a window of ${options.window.toLocaleString("en")} tokens`
-    : "on each agent's defaults";
-  const task = { heading: `${options.steps} steps, ${setting}`, results };
-  return { task, measures: options.window ? [] : againstPeers(results) };
-}
-
 const PARTS: Record<string, (options: Options) => Promise<PartResult>> = {
-  task: longTask,
-  window: (options) => longTask({ ...options, window: SMALL_WINDOW }),
+  task: (options) => longTask("On each agent's defaults", options, options.agents),
+  window: (options) =>
+    longTask("With equal windows of 200,000 tokens", { ...options, window: EQUAL_WINDOW }, options.agents),
+  logs: (options) => longTask("With logs that cannot be condensed", { ...options, plainLogs: true }, ["carryover"]),
   scaling: async (options) => ({ measures: await measureScaling(options) }),
   startup: async ({ cli }) => ({ measures: measureStartup(cli) }),
   search: async () => ({ measures: await (await import("./search")).measureSearch() }),
@@ -34,8 +36,6 @@ const PARTS: Record<string, (options: Options) => Promise<PartResult>> = {
   view: async () => ({ measures: await (await import("./editor-chat")).measureChatView() }),
   activation: async () => ({ measures: await (await import("./editor-activation")).measureActivation() }),
 };
-/** `window` plays every agent a second time, so it runs only when named. */
-const DEFAULT_PARTS = Object.keys(PARTS).filter((part) => part !== "window");
 
 function wholeNumber(option: string, text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new Error(`--${option} takes a whole number above 0, not "${text}".`);
@@ -44,7 +44,7 @@ function wholeNumber(option: string, text: string): number {
 
 /** In the order of `PARTS`, whatever order they ran in. */
 function record(fresh: Results): void {
-  const all = { ...readResults(), ...fresh };
+  const all = merged(readResults(), fresh);
   const results = Object.fromEntries(Object.keys(PARTS).flatMap((part) => (all[part] ? [[part, all[part]]] : [])));
   writeResults(results);
   runBin("@biomejs/biome", ["format", "--write", RESULTS_PATH]);
@@ -61,25 +61,25 @@ async function main(): Promise<void> {
   if (unknown) throw new Error(`There is no part "${unknown}". Choose from: ${Object.keys(PARTS).join(", ")}.`);
   const options: Options = {
     cli: join(OUTDIR, "cli.js"),
-    steps: wholeNumber("steps", values.steps ?? "600"),
+    steps: wholeNumber("steps", values.steps ?? "450"),
     seed: wholeNumber("seed", values.seed ?? "1"),
     agents: values.agents?.split(","),
   };
   await build({ targets: ["cli"], outdir: OUTDIR });
 
-  const wanted = positionals.length > 0 ? positionals : DEFAULT_PARTS;
+  const wanted = positionals.length > 0 ? positionals : Object.keys(PARTS);
   const fresh: Results = {};
   for (const [part, run] of Object.entries(PARTS).filter(([part]) => wanted.includes(part))) {
     console.log(`Measuring ${part}`);
     try {
-      fresh[part] = stamped(await run(options), `npm run bench -- ${part}`);
+      fresh[part] = stamped(await timed(part, () => run(options)), `npm run bench -- ${part}`);
     } catch (error) {
       console.error(`${part} failed, and keeps its last results: ${messageOf(error)}`);
       process.exitCode = 1;
       continue;
     }
-    // Any option makes it a trial, which leaves the published figures alone.
-    if (Object.keys(values).length === 0) record(fresh);
+    // A trial leaves the published figures alone.
+    if (!values.steps && !values.seed && !values.dry) record(fresh);
   }
   console.log(`\n${markdownOf(fresh)}`);
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { chartOf } from "./chart";
 import type { Results } from "./results";
-import { chartName, markdownOf } from "./tables";
+import { chartedTasks, chartName, markdownOf } from "./tables";
 
 const PAGE = "docs/benchmarks.md";
 const BETWEEN_MARKERS = /(?<=<!-- results -->).*(?=<!-- \/results -->)/s;
@@ -16,6 +16,6 @@ export function writeDocument(results: Results): void {
     page.replace(BETWEEN_MARKERS, () => `\n\n${markdownOf(results)}\n\n`),
   );
   mkdirSync("docs/images", { recursive: true });
-  for (const [part, { task }] of Object.entries(results))
-    if (task) writeFileSync(`docs/images/${chartName(part)}`, chartOf(task.results));
+  for (const [part, task] of chartedTasks(results))
+    writeFileSync(`docs/images/${chartName(part)}`, chartOf(task.results));
 }

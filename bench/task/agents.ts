@@ -21,6 +21,7 @@ interface Start {
   baseUrl: string;
   workspace: string;
   home: string;
+  clock: ProcessOptions["clock"];
   /** The size at which to compact; left out, the agent's default. */
   window?: number;
 }
@@ -43,10 +44,10 @@ const peerProcess = (command: string, args: string[], options: ProcessOptions): 
 
 const windowFlag = (window?: number): string[] => (window ? ["--autocompact", String(window)] : []);
 
-function carryover({ cli, baseUrl, window, ...folders }: Start): RunningAgent {
+function carryover({ cli, baseUrl, window, ...place }: Start): RunningAgent {
   const flags = ["--json", "--model", MODEL, "--permission-mode", "auto", ...windowFlag(window)];
-  const env = { ANTHROPIC_BASE_URL: baseUrl, ANTHROPIC_API_KEY: KEY, CARRYOVER_HOME: join(folders.home, "carryover") };
-  const child = jsonProcess(process.execPath, [cli, ...flags], { ...folders, env });
+  const env = { ANTHROPIC_BASE_URL: baseUrl, ANTHROPIC_API_KEY: KEY, CARRYOVER_HOME: join(place.home, "carryover") };
+  const child = jsonProcess(process.execPath, [cli, ...flags], { ...place, env });
   async function send(text: string) {
     const { error } = await child.ask({ type: "prompt", text }, ({ type }) => type === "turn_end");
     if (error) throw new Error(String(error));
@@ -56,7 +57,7 @@ function carryover({ cli, baseUrl, window, ...folders }: Start): RunningAgent {
 
 const switchedOn = (names: string[]) => Object.fromEntries(names.map((name) => [name, "1"]));
 
-function claudeCode({ baseUrl, window, ...folders }: Start): RunningAgent {
+function claudeCode({ baseUrl, window, ...place }: Start): RunningAgent {
   const flags = [
     ..."-p --input-format stream-json --output-format stream-json --verbose --permission-mode dontAsk".split(" "),
     ...["--model", MODEL, "--allowedTools", "Read,Edit,Write,Bash,Grep,Glob", ...windowFlag(window)],
@@ -69,7 +70,7 @@ function claudeCode({ baseUrl, window, ...folders }: Start): RunningAgent {
   ];
   const env = { ANTHROPIC_BASE_URL: baseUrl, ANTHROPIC_API_KEY: KEY, ...switchedOn(quiet) };
   const program = moduleOf("claude-code", `@anthropic-ai/claude-code-${PLATFORM}/claude`);
-  const child = peerProcess(program, flags, { ...folders, env });
+  const child = peerProcess(program, flags, { ...place, env });
   async function send(content: string) {
     const end = await child.ask({ type: "user", message: { role: "user", content } }, ({ type }) => type === "result");
     if (end.is_error) throw new Error(String(end.result));
@@ -77,8 +78,8 @@ function claudeCode({ baseUrl, window, ...folders }: Start): RunningAgent {
   return { ...child, send };
 }
 
-function pi({ baseUrl, window, ...folders }: Start): RunningAgent {
-  const settings = join(folders.home, ".pi", "agent");
+function pi({ baseUrl, window, ...place }: Start): RunningAgent {
+  const settings = join(place.home, ".pi", "agent");
   const modelOverrides = window && { [MODEL]: { contextWindow: window } };
   mkdirSync(settings, { recursive: true });
   writeFileSync(
@@ -88,7 +89,7 @@ function pi({ baseUrl, window, ...folders }: Start): RunningAgent {
   let last: Line["message"];
   const script = moduleOf("pi", `${PEER_PACKAGES.pi}/dist/bundle/cli.js`);
   const child = peerProcess("node", [script, "--mode", "rpc", "--model", `anthropic/${MODEL}`], {
-    ...folders,
+    ...place,
     env: { ANTHROPIC_API_KEY: KEY, ...switchedOn(["PI_OFFLINE", "PI_SKIP_VERSION_CHECK"]) },
     onLine({ type, message }) {
       if (type === "message_end" && message?.role === "assistant") last = message;
@@ -104,7 +105,7 @@ function pi({ baseUrl, window, ...folders }: Start): RunningAgent {
 }
 
 /** Over the Agent Client Protocol. Whatever the allow list does not cover is declined. */
-function opencode({ baseUrl, window, ...folders }: Start): RunningAgent {
+function opencode({ baseUrl, window, ...place }: Start): RunningAgent {
   const models = window && { [MODEL]: { limit: { context: window, output: 128_000 } } };
   const config = {
     model: `anthropic/${MODEL}`,
@@ -118,7 +119,7 @@ function opencode({ baseUrl, window, ...folders }: Start): RunningAgent {
     (name) => `OPENCODE_DISABLE_${name}`,
   );
   const child = peerProcess(moduleOf("opencode", `opencode-${PLATFORM}/bin/opencode`), ["acp", "--pure"], {
-    ...folders,
+    ...place,
     env: { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), npm_config_offline: "true", ...switchedOn(off) },
     onLine({ id, method }) {
       if (!method || id === undefined) return;
@@ -135,7 +136,7 @@ function opencode({ baseUrl, window, ...folders }: Start): RunningAgent {
     return reply.result as { sessionId?: string };
   }
   const session = ask("initialize", { protocolVersion: 1, clientCapabilities: {} }).then(() =>
-    ask("session/new", { cwd: folders.workspace, mcpServers: [] }),
+    ask("session/new", { cwd: place.workspace, mcpServers: [] }),
   );
   const send = async (text: string) =>
     ask("session/prompt", { sessionId: (await session).sessionId, prompt: [{ type: "text", text }] });

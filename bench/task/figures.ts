@@ -4,18 +4,20 @@ import { costInTokens } from "../../test/support/fake-api/cache";
 import { median } from "../measure";
 import type { Played } from "./scripted-model";
 
-/** What the server saw of a task that has just ended. Waits are in simulated seconds, at `speed` to a real one. */
-export function figuresOf(requests: FakeRequest[], played: Played[], speed: number) {
+/**
+ * What the server saw of a task that has just ended. Waits are in simulated seconds, at `speed` to a real one.
+ * `returns` are the moments at which the user came back from a break.
+ */
+export function figuresOf(requests: FakeRequest[], played: Played[], returns: number[], speed: number) {
   const summaries = requests.flatMap(({ kind, startedAt, endedAt }) =>
     kind === "summary" && endedAt ? { startedAt, endedAt } : [],
   );
   const endedAt = performance.now();
-  // The stretch after each step in which no step is under way.
-  const gaps = played.map(({ request, action }, at) => ({
-    action,
-    from: request.endedAt ?? endedAt,
-    to: played[at + 1]?.request.startedAt ?? endedAt,
-  }));
+  // The stretch after each step in which no step is under way, and the user is there.
+  const gaps = played.map(({ request, action }, at) => {
+    const to = played[at + 1]?.request.startedAt ?? endedAt;
+    return { action, from: Math.max(request.endedAt ?? endedAt, ...returns.filter((time) => time <= to)), to };
+  });
   // A summary holds the agent up if it ends inside a gap, and for as much of the gap as it covers.
   const waits = gaps.map(({ from, to }) => {
     const ending = summaries.filter((summary) => summary.endedAt > from && summary.endedAt <= to);
@@ -27,7 +29,8 @@ export function figuresOf(requests: FakeRequest[], played: Played[], speed: numb
     waitS: Math.round(sum(waits, (wait) => wait)),
     cost: Math.round(sum(requests, ({ usage }) => (usage ? costInTokens(usage) : 0))),
     summaries: summaries.length,
-    rereads: played.filter(({ action }) => action === "reread").length,
+    extraSteps: played.filter(({ action }) => action === "extra").length,
+    meanTokens: Math.round(sum(played, ({ request }) => request.tokens) / played.length),
     /** From a reply to the next request: the median of the reads, and the mean of all steps. */
     overheadMs: median(gaps.filter(({ action }) => action === "read").map(({ from, to }) => to - from)),
     meanStepMs: sum(gaps, ({ from, to }) => to - from) / gaps.length,

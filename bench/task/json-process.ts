@@ -22,6 +22,8 @@ export interface ProcessOptions {
   /** Put ahead of PATH. */
   bin?: string;
   env: Record<string, string>;
+  /** The variables that give it a clock which can be moved. */
+  clock: Record<string, string>;
   onLine?(line: Line): void;
 }
 
@@ -35,14 +37,14 @@ export interface JsonProcess {
 
 /** A child that speaks JSON lines, with a clean environment and a process group of its own. */
 export function jsonProcess(command: string, args: string[], options: ProcessOptions): JsonProcess {
-  const { workspace, home, bin, env, onLine } = options;
+  const { workspace, home, bin, env, clock, onLine } = options;
   const temporary = join(home, "tmp");
   mkdirSync(temporary, { recursive: true });
   const PATH = [bin, process.env.PATH].filter(Boolean).join(delimiter);
   const child = spawn(command, args, {
     cwd: workspace,
     detached: true,
-    env: { PATH, HOME: home, TMPDIR: temporary, LANG: "C.UTF-8", DO_NOT_TRACK: "1", ...env },
+    env: { PATH, HOME: home, TMPDIR: temporary, LANG: "C.UTF-8", DO_NOT_TRACK: "1", ...clock, ...env },
   });
   const lines = new EventEmitter();
   let stderr = "";

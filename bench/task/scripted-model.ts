@@ -1,47 +1,67 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { call, countTokens, type FakeReply, type FakeRequest, say, think, together } from "../../test/support/fake-api";
 import { type Dialect, dialectOf, offers } from "./dialects";
-import { chance } from "./random";
-import type { Fact, FactKind, Step, Task, Turn } from "./task";
+import { Summariser } from "./summariser";
+import type { Call, Fact, Step, Task, Turn } from "./task";
 
-/** The chance that one summary carries a fact it can see. An assumption, the same for every agent. */
-const SURVIVAL: Record<FactKind, number> = { rule: 0.8, decision: 0.8, edit: 0.8, detail: 0.2 };
-const SUMMARY_WORDS = 2000;
 const MAX_LOOKUP_TOKENS = 4000;
+/** Read on each side of the lines to be edited. */
+const MARGIN_LINES = 40;
 
 export interface Played {
   request: FakeRequest;
-  action: Step["action"] | "reread" | "end";
+  /** `extra`: a step that the task does not have. */
+  action: Call["tool"] | "extra" | "end";
 }
 
+/** `checked`: the lines that it edits have been looked for in the context. `repeated`: it was turned down once. */
+type Queued = Step & { extra?: boolean; checked?: boolean; repeated?: boolean };
+
+const extraRead = (call: Omit<Extract<Call, { tool: "read" }>, "tool">): Queued => ({
+  call: { tool: "read", ...call },
+  say: "I need to see that part.",
+  think: "",
+  facts: [],
+  extra: true,
+});
+
 /**
- * Plays the task's steps through whichever tools an agent offers, reads a file again when the part it needs has left
- * the context, and writes summaries that lose facts at a fixed rate.
+ * Plays the task's steps through whichever tools an agent offers. Like a real model, it takes extra steps when a read
+ * was cut short, when the lines to edit have left the context, or when a change was turned down.
  */
 export class ScriptedModel {
   readonly played: Played[] = [];
-  /** Commands whose failing line or last line was missing from the next request. */
-  unseen = 0;
+  /** `unseen`: commands whose failing line or last line never arrived. `lost`: changes turned down twice. */
+  readonly faults = { unseen: 0, lost: 0 };
+  /** The tokens of each kind of call and its result, as the agent sent them on. */
+  readonly tokens = { read: 0, edit: 0, write: 0, run: 0, talk: 0 };
+  /** The tokens that commands printed, and those of their results. */
+  readonly output = { printed: 0, sent: 0 };
   /** From the quiz: the facts in the final context, and those that one tool call found besides. */
   held: Fact[] | undefined;
   readonly found: Fact[] = [];
 
-  readonly #told = new Set<Fact>();
-  #queue: Step[] = [];
-  #rereads = 0;
-  #expected: string[] = [];
-  #summaries = 0;
+  readonly #summariser: Summariser;
+  #queue: Queued[] = [];
+  #answer = "";
+  #last: Queued | undefined;
   #quiz: { missing: Fact[]; asked?: Fact; transcript?: string } | undefined;
 
-  constructor(private readonly task: Task) {}
+  constructor(
+    private readonly task: Task,
+    private readonly workspace: string,
+  ) {
+    this.#summariser = new Summariser(task);
+  }
 
   get pending(): number {
     return this.#queue.length;
   }
 
-  begin(turn: Turn): void {
-    this.#queue = [...turn.steps];
-    for (const fact of turn.facts) this.#told.add(fact);
+  begin({ prompt, steps, answer }: Turn): void {
+    [this.#queue, this.#answer] = [steps.map((step) => ({ ...step })), answer];
+    this.tokens.talk += countTokens(`${prompt} ${answer}`);
   }
 
   beginQuiz(): void {
@@ -50,67 +70,80 @@ export class ScriptedModel {
 
   reply(request: FakeRequest): FakeReply {
     const tools = dialectOf(request.body);
-    if (request.kind === "summary") return this.#summary(request, tools !== undefined);
+    if (request.kind === "summary") return this.#summariser.reply(request);
     if (!tools) return say("Long task");
     return this.#quiz ? this.#lookUp(request, tools, this.#quiz) : this.#step(request, tools);
   }
 
-  #summary({ text: context }: FakeRequest, tagged: boolean): FakeReply {
-    const n = ++this.#summaries;
-    const kept = this.task.facts.filter(
-      (fact) =>
-        this.#told.has(fact) &&
-        chance(this.task.seed, n, fact.value) < SURVIVAL[fact.kind] &&
-        context.includes(fact.value),
-    );
-    const list = (kind: FactKind) => kept.filter((fact) => fact.kind === kind).map(({ line }) => `- ${line}`);
-    const text = Object.entries({
-      Goal: [`SUMMARY-${n}`, ...list("rule")],
-      Decisions: list("decision"),
-      "Open problems": list("detail"),
-      Files: list("edit"),
-      "Current work": [this.task.prose(SUMMARY_WORDS)],
-      "Next steps": ["- Carry on."],
-    })
-      .map(([heading, lines]) => [`## ${heading}`, ...lines].join("\n"))
-      .join("\n\n");
-    return say(tagged ? `<summary>\n${text}\n</summary>` : text);
-  }
-
   #step(request: FakeRequest, tools: Dialect): FakeReply {
-    if (this.#expected.splice(0).some((text) => !request.text.includes(text))) this.unseen++;
+    if (this.#last) this.#queue.unshift(...this.#followUp(this.#last, request));
+    this.#last = undefined;
+    this.#queue.unshift(...this.#lookFirst(this.#queue[0], request));
     const [step] = this.#queue;
-    if (!step) {
-      this.played.push({ request, action: "end" });
-      return say("That part is done.");
-    }
+    this.played.push({ request, action: step?.extra ? "extra" : (step?.call.tool ?? "end") });
+    if (!step) return say(this.#answer);
     const { thinking } = request.body;
-    const thought = (thinking && thinking.type !== "disabled" ? think : say)(step.think);
-    const absolute = ({ path }: { path: string }) => join(this.task.workspace, path);
-    const { needs } = step;
-    if (needs && this.#rereads < 2 && !request.text.includes(needs.witness)) {
-      this.played.push({ request, action: "reread" });
-      const again = this.#rereads
-        ? tools.run(`grep -C 30 ${needs.witness} ${needs.path}`)
-        : tools.read(absolute(needs));
-      return { ...together(thought, say("I need that file again."), again), delivered: () => this.#rereads++ };
-    }
-    this.played.push({ request, action: step.action });
-    const use =
-      step.action === "read"
-        ? tools.read(absolute(step.file))
-        : step.action === "edit"
-          ? tools.edit(absolute(step.file), step.before, step.after)
-          : tools.run(step.command);
-    return { ...together(thought, say(step.say), use), delivered: () => this.#done(step) };
+    const thought = step.think ? [(thinking && thinking.type !== "disabled" ? think : say)(step.think)] : [];
+    const use = this.#use(step.call, tools);
+    const delivered = () => {
+      this.#last = this.#queue.shift();
+      this.tokens.talk += countTokens(`${step.think} ${step.say}`);
+      this.tokens[step.call.tool] += countTokens(JSON.stringify(use.content[0]?.input));
+    };
+    return { ...together(...thought, say(step.say), use), delivered };
   }
 
-  #done(step: Step): void {
-    this.#queue.shift();
-    this.#rereads = 0;
-    const details = step.facts.filter(({ kind }) => kind === "detail").map(({ value }) => value);
-    if (step.action === "run") this.#expected = [step.witness, ...details];
-    for (const fact of step.facts) this.#told.add(fact);
+  #use(call: Call, tools: Dialect): FakeReply {
+    if (call.tool === "run") return tools.run(call.command);
+    const path = join(this.workspace, call.path);
+    if (call.tool === "read") return tools.read(path, call.range);
+    return call.tool === "edit" ? tools.edit(path, call.before, call.after) : tools.write(path, call.content);
+  }
+
+  #onDisk(path: string): string {
+    return existsSync(join(this.workspace, path)) ? readFileSync(join(this.workspace, path), "utf8") : "";
+  }
+
+  #lookFirst(step: Queued | undefined, request: FakeRequest): Queued[] {
+    if (step?.call.tool !== "edit" || step.checked) return [];
+    step.checked = true;
+    const { path, before } = step.call;
+    const lines = before.split("\n");
+    if (request.text.includes(lines[0] ?? "")) return [];
+    const first =
+      this.#onDisk(path)
+        .split("\n")
+        .indexOf(lines[0] ?? "") + 1;
+    return [
+      extraRead({ path, range: { offset: Math.max(1, first - MARGIN_LINES), limit: lines.length + 2 * MARGIN_LINES } }),
+    ];
+  }
+
+  /** The extra steps that the outcome of `step` calls for. */
+  #followUp(step: Queued, request: FakeRequest): Queued[] {
+    const { call } = step;
+    const result = request.results.join("\n");
+    const shown = (line: string) => result.includes(line) || request.text.includes(line);
+    this.tokens[call.tool] += countTokens(result);
+    if (call.tool === "run") {
+      this.output.printed += countTokens(call.output);
+      this.output.sent += countTokens(result);
+      if (!call.needed.every(shown)) this.faults.unseen++;
+      return [];
+    }
+    const text = this.#onDisk(call.path);
+    if (call.tool === "read") {
+      const { offset = 1, limit = Infinity } = call.range ?? {};
+      const lines = text.split("\n").slice(offset - 1, offset - 1 + limit);
+      const cut = lines.findIndex((line) => !shown(line.trim()));
+      // A read of which nothing arrived is not repeated for ever.
+      if (cut < 0 || (cut === 0 && step.extra)) return [];
+      return [extraRead({ path: call.path, range: { offset: offset + cut, limit: lines.length - cut } })];
+    }
+    if (text.includes(call.tool === "edit" ? call.after : call.content)) return [];
+    if (!step.repeated) return [extraRead({ path: call.path }), { ...step, extra: true, repeated: true }];
+    this.faults.lost++;
+    return [];
   }
 
   /** Notes what the context still holds, then spends one tool call on each fact that it lacks. */
