@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
 import { exportChat } from "../../src/core/chat/export-chat";
 import { deleteChat, renameChat } from "../../src/core/journal/change-chat";
@@ -113,4 +114,29 @@ test("the export has every message once, with the cards in place and the task as
   );
   expect(markdown).not.toMatch(/rewound|before the edit|<b>/);
   expect(markdown).toContain("````\nm5\n```\n</details>\n````");
+});
+
+test.each([
+  "<!-- open",
+  "a <details> b",
+  "<script>",
+  "```js\nopen",
+  "~~~\nopen",
+  "- item\n\n  ```\n  open",
+  "`a\n<div> b`",
+  "![](http://127.0.0.1/seen)",
+  "[end]: http://127.0.0.1",
+])("%j stays inside its message in the export", async (text) => {
+  const home = tempFolder();
+  const notice = { type: "notice", level: "info", text } as const;
+  journalWith(chatFolder(home, "chat"), [
+    user(text),
+    assistant(text),
+    compaction(text),
+    notice,
+    user("**the** [end] `<b>`"),
+  ]);
+  const page = MarkdownIt({ html: true }).render(await exportChat(home, "chat"));
+  expect(page).toMatch(/<h2>User<\/h2>\n<p><strong>the<\/strong> \[end] <code>&lt;b&gt;<\/code><\/p>\n$/);
+  expect(page.match(/<(!--|details|script|div|img)/g)).toEqual(["<details"]);
 });

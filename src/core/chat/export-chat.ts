@@ -2,17 +2,21 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { t } from "@vscode/l10n";
-import type { Entry, EntryOf } from "../journal/entries";
-import { entryText } from "../journal/entry-text";
+import { blankHead } from "../agent/head";
+import { REAL_CLOCK } from "../base/clock";
+import { memoryText } from "../compaction/memory/items";
+import { ChatState } from "../context/chat-state";
+import { isCall } from "../context/items";
+import type { Entry } from "../journal/entries";
 import { agentFolder } from "../journal/folders";
 import { JOURNAL_FILE, type Journal } from "../journal/journal";
 import { refuseNewerFormat, storedFolder, withJournal } from "../journal/stored-chat";
 import { titleOf } from "../journal/title";
-import { voidedBy } from "../journal/voided";
+import { container, disclosure, escapeMarkup, fenced, quoted } from "./markdown-blocks";
+import { pageOf } from "./rows";
+import type { CardRow, Row } from "./view";
 
-const LINES_BETWEEN_PAUSES = 500;
-
-/** The chat as Markdown: each message once, tool output as it was sent, and each card where it arrived. */
+/** The rows of the transcript as Markdown, with all that they show when opened. */
 export async function exportChat(home: string, id: string): Promise<string> {
   return withJournal(storedFolder(home, id), "read", async (journal) => {
     refuseNewerFormat(journal);
@@ -20,93 +24,80 @@ export async function exportChat(home: string, id: string): Promise<string> {
   });
 }
 
-async function transcript(journal: Journal, userName: string): Promise<string> {
-  const rewound = voidedBy(journal);
-  const lines = journal.lines.filter(({ id }) => !rewound(id));
-  const inForce = ({ id }: Entry) => !rewound(id);
-  const undone = new Set(
-    journal
-      .all("undo")
-      .filter(inForce)
-      .map(({ target }) => target),
-  );
-  const revisions = new Map(
-    journal
-      .all("revision")
-      .filter(inForce)
-      .map((entry) => [entry.target, entry]),
-  );
-  const leftQueue = new Set(journal.all("user", "dequeued").map((e) => (e.type === "user" ? e.queued : e.target)));
+async function allRows(state: ChatState): Promise<Row[]> {
+  const pages = [pageOf(state)];
+  for (let earlier = pages[0]?.earlier; earlier; earlier = pages.at(-1)?.earlier) {
+    await setImmediate();
+    pages.push(pageOf(state, earlier));
+  }
+  return pages.reverse().flatMap(({ rows }) => rows);
+}
 
+async function transcript(journal: Journal, userName: string): Promise<string> {
+  const state = new ChatState(journal, { clock: REAL_CLOCK, head: blankHead(""), keys: () => [] });
+  const contained = await container();
   const sections: string[] = [];
   let speaker = "";
   const say = (name: string, ...texts: string[]) => {
-    if (name !== speaker || name === userName) sections.push(`## ${name}`);
+    if (name !== speaker || name !== "Carryover") sections.push(`## ${name}`);
     speaker = name;
-    sections.push(...texts.filter(Boolean));
+    sections.push(...texts);
   };
-  for (const [position, line] of lines.entries()) {
-    if (position % LINES_BETWEEN_PAUSES === 0) await setImmediate();
-    const entry = journal.read(line);
-    switch (entry?.type) {
+  for (const row of await allRows(state)) {
+    const entry = row.kind === "user" || row.kind === "tool" ? journal.get(row.id ?? 0) : undefined;
+    switch (row.kind) {
       case "user":
-        say(userName, entry.text, ...attachments(entry));
-        break;
-      case "queued":
-        if (!leftQueue.has(entry.id)) say(t("{0} (not sent yet)", userName), entry.text, ...attachments(entry));
+        say(userName, contained(row.text), ...attachments(entry));
         break;
       case "assistant":
-        say("Carryover", ...entry.content.map(blockSection));
+        say("Carryover", row.thinking && disclosure(t("Thinking"), fenced(row.thinking)), contained(row.text));
         break;
-      case "result":
-        sections.push(folded(`${entry.tool} ${entry.target}`, fenced(entry.text)));
-        if (entry.facts?.agent) sections.push(await subagent(agentFolder(journal.folder, entry.facts.agent)));
+      case "tool":
+        say("Carryover", disclosure(`${row.tool} ${row.target}`, callAndOutput(journal, entry)));
+        if (row.agent) sections.push(await subagent(agentFolder(journal.folder, row.agent)));
         break;
-      case "compaction":
-        sections.push(card(entry, revisions.get(entry.id), undone.has(entry.id)));
+      case "card":
+        sections.push(
+          disclosure(
+            cardTitle(row),
+            contained([row.failure, row.summary, memoryText(row.carried)].filter(Boolean).join("\n\n")),
+          ),
+        );
         break;
       case "clearing":
-        sections.push(`> ${t("Cleared old tool output: {0} → {1} tokens", entry.tokensBefore, entry.tokensAfter)}`);
+        sections.push(quoted(t("Cleared old tool output: {0} → {1} tokens", row.tokensBefore, row.tokensAfter)));
         break;
       case "notice":
-        sections.push(escapeMarkup(entry.text).replace(/^/gm, "> "));
-        break;
+        sections.push(quoted(row.text));
     }
   }
+  for (const queued of state.queue.values())
+    say(t("{0} (not sent yet)", userName), contained(queued.text), ...attachments(queued));
   return sections.filter(Boolean).join("\n\n");
 }
 
-function blockSection(block: EntryOf<"assistant">["content"][number]): string {
-  if (block.type === "text") return block.text;
-  if (block.type === "reasoning") return block.text && folded(t("Thinking"), fenced(block.text));
-  return folded(t("Call: {0}", block.name), fenced(JSON.stringify(block.input, undefined, 2)));
+function attachments(entry: Entry | undefined): string[] {
+  const all = entry && "attachments" in entry ? (entry.attachments ?? []) : [];
+  return all.map((one) => disclosure(one.label, one.kind === "text" ? fenced(one.text) : t("Image")));
 }
 
-const attachments = (entry: EntryOf<"user" | "queued">): string[] =>
-  (entry.attachments ?? []).map((part) => folded(part.label, part.kind === "text" ? fenced(part.text) : t("Image")));
+/** A row has only the start of the output, and not the input, which is in the reply before it. */
+function callAndOutput(journal: Journal, result: Entry | undefined): string {
+  if (result?.type !== "result") return "";
+  let at = journal.positionOf(result.id);
+  while (at > 0 && journal.lines[at]?.type !== "assistant") at--;
+  const reply = journal.get(journal.lines[at]?.id ?? 0);
+  const call = reply?.type === "assistant" && reply.content.filter(isCall).find(({ id }) => id === result.callId);
+  return [...(call ? [JSON.stringify(call.input, undefined, 2) ?? ""] : []), result.text].map(fenced).join("\n\n");
+}
 
 async function subagent(folder: string): Promise<string> {
   if (!existsSync(join(folder, JOURNAL_FILE))) return "";
-  return folded(t("Subagent"), await withJournal(folder, "read", (journal) => transcript(journal, t("Task"))));
+  return disclosure(t("Subagent"), await withJournal(folder, "read", (journal) => transcript(journal, t("Task"))));
 }
 
-function card(entry: EntryOf<"compaction">, revision: Entry | undefined, undone: boolean): string {
-  const title = t("Compacted chat: {0} → {1} tokens", entry.tokensBefore, entry.tokensAfter);
-  const state = [revision && t("edited"), undone && t("undone")].filter(Boolean).join(", ");
-  return folded(
-    state ? `${title} (${state})` : title,
-    [entry.failure, entryText(revision ?? entry).trim()].filter(Boolean).join("\n\n"),
-  );
-}
-
-const escapeMarkup = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-
-const folded = (title: string, body: string): string =>
-  `<details><summary>${escapeMarkup(title.replace(/\s+/g, " "))}</summary>\n\n${body}\n\n</details>`;
-
-/** With a fence longer than any in the text, so that the text cannot end it. */
-function fenced(text: string): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
+function cardTitle({ tokensBefore, tokensAfter, edited, state }: CardRow): string {
+  const title = t("Compacted chat: {0} → {1} tokens", tokensBefore, tokensAfter);
+  const marks = [edited && t("edited"), state === "undone" && t("undone")].filter(Boolean).join(", ");
+  return marks ? `${title} (${marks})` : title;
 }
