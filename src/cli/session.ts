@@ -4,10 +4,13 @@ import { Chat, messageOf, parseCommand, storedFolder, withJournal } from "../cor
 import { runCommand } from "./commands";
 import type { Output } from "./output";
 
+type Choice = Pick<Parameters<Chat["choose"]>[0], "model" | "mode">;
+
 /** The chat in use, which /clear and /handoff replace. */
 export class Session {
   /** A draft from /handoff, which goes ahead of the next prompt. */
   #handoff = "";
+  #unsaved: Choice | undefined;
   #stopListening = () => {};
 
   /** Reopens a stored chat, and shows what was found wrong with it. */
@@ -56,11 +59,13 @@ export class Session {
     await this.prefer({ model, mode });
   }
 
-  /** Stores a choice only where the chat would not follow it anyway. */
-  async prefer({ model, mode }: Pick<Parameters<Chat["choose"]>[0], "model" | "mode">): Promise<void> {
+  /** Holds the chat to this model and mode, also when it is continued. */
+  async prefer({ model, mode }: Choice): Promise<void> {
     const status = this.chat.status();
-    if (model && model !== status.model) await this.chat.choose({ model });
-    if (mode && mode !== status.mode) await this.chat.choose({ mode });
+    const differs = (model && model !== status.model) || (mode && mode !== status.mode);
+    // A chat leaves no trace until it has a prompt, so a choice that changes nothing yet waits for one.
+    this.#unsaved = status.title || differs ? undefined : { model, mode };
+    if (!this.#unsaved && (model || mode)) await this.chat.choose({ model, mode });
   }
 
   async #run(prompt: Prompt): Promise<TurnEnd> {
@@ -68,6 +73,10 @@ export class Session {
     const handoff = name ? "" : this.#handoff;
     const sent = await this.chat.send({ ...prompt, text: handoff ? `${handoff}\n\n${prompt.text}` : prompt.text });
     if (handoff) this.#handoff = "";
+    if (this.#unsaved) {
+      const { model, mode } = this.chat.status();
+      await this.prefer({ model: this.#unsaved.model && model, mode: this.#unsaved.mode && mode });
+    }
     return "ended" in sent ? sent.ended : runCommand(this, sent.command, sent.argument);
   }
 

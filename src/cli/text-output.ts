@@ -1,11 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
 import { t } from "@vscode/l10n";
-import type { ChatEvent, ChatStatus, NoticeRow, Row, ToolRow, TurnEnd } from "../core";
+import type { CardRow, ChatEvent, ChatStatus, MemoryItem, NoticeRow, Row, ToolRow, TurnEnd } from "../core";
 import { count, dollars, oneLine } from "./format";
 import type { Output } from "./output";
 import type { Screen } from "./screen";
 
 const FAILURE_LINES = 3;
+const MAX_CARD_LINES = 12;
 const NOTICE_STYLES = { info: "dim", warning: "yellow", error: "red" } as const;
 
 export class TextOutput implements Output {
@@ -93,8 +94,25 @@ export class TextOutput implements Output {
     else if (row.kind === "card" || row.kind === "clearing") {
       const what = row.kind === "card" ? t("Compacted chat") : t("Cleared old tool output");
       this.screen.note(t("{0}: {1} → {2} tokens", what, count(row.tokensBefore), count(row.tokensAfter)), "cyan");
-      if (row.kind === "card" && row.failure) this.screen.note(row.failure, "yellow");
+      if (row.kind === "card") this.#card(row);
     }
+  }
+
+  #card({ failure, changes, report }: CardRow): void {
+    if (failure) this.screen.note(t("No summary was made: {0}", failure), "yellow");
+    const list = (title: string, lines: string[]) => {
+      const more = lines.length > MAX_CARD_LINES ? [t("and {0} more", lines.length - MAX_CARD_LINES)] : [];
+      for (const line of [...lines.slice(0, MAX_CARD_LINES), ...more])
+        this.screen.note(`  ${title} ${oneLine(line)}`, "dim");
+    };
+    const item = ({ id, text }: MemoryItem) => `${id} ${text}`;
+    list(t("Added:"), changes.added.map(item));
+    list(t("Reworded:"), changes.reworded.map(item));
+    list(t("Retired:"), changes.retired.map(item));
+    list(t("Not found in your messages, so not kept:"), changes.unmatched);
+    list(t("Left out:"), report.dropped);
+    if (Object.values(changes).some((lines) => lines.length > 0))
+      this.screen.note(`  ${t("/memory lists and corrects what is remembered.")}`, "dim");
   }
 
   /** A pipe gets whole replies only, since one that breaks off is sent again. A terminal gets each finished block. */
@@ -143,8 +161,13 @@ export class TextOutput implements Output {
   }
 }
 
-function progressOf({ activity, summarising, usage, cost, queue }: ChatStatus, running: string): string {
-  const doing = { idle: "", asking: "", working: running || t("working"), waiting: t("waiting for the summary") };
+function progressOf({ activity, summarising, usage, cost, queue, progress }: ChatStatus, running: string): string {
+  const doing = {
+    idle: "",
+    asking: "",
+    working: running || progress || t("working"),
+    waiting: t("waiting for the summary"),
+  };
   const parts = [
     doing[activity],
     summarising && activity !== "waiting" && t("summarising"),

@@ -73,6 +73,40 @@ describe("one prompt", () => {
   });
 });
 
+test("a compaction says what it added, reworded, retired and left out", async () => {
+  const summaryOf = (lines: string) =>
+    say(`<summary>\n## Goal\nShip the shop.\n${lines}\n## Next steps\n- Go on.\n</summary>`);
+  const summaries = [
+    summaryOf(
+      '## Instructions\n- "use tabs"\n- "never test"\n## Decisions\n- Orders go in Redis\n- The lease lasts 30 s',
+    ),
+    summaryOf("## Decisions\n- D2: The lease lasts 90 s\n## Retired\n- D1: too risky"),
+  ];
+  const long = () => [together(say("Some words. ".repeat(600)), call("list_files")), say("Done.")];
+  const { run } = await setUp({ contextTokens: 100_000, steps: [...long(), ...long()], summaries });
+  await run(["-p", "Please use tabs."]);
+  expect((await run(["-c", "-p", "/compact"])).stderr).toMatch(
+    /Added: I1 use tabs\n.*Added: D1 Orders[\s\S]*not kept: .*never test[\s\S]*Left out: /,
+  );
+  await run(["-c", "-p", "More."]);
+  expect((await run(["-c", "-p", "/compact"])).stderr).toMatch(
+    /Reworded: D2 The lease lasts 90 s\n.*Retired: D1 Orders go in Redis/,
+  );
+});
+
+test("--continue keeps the model and mode that the chat was started with", async () => {
+  const { api, run, workspace } = await setUp();
+  await run(["-p", "look", "--model", "cheap", "--permission-mode", "plan"]);
+  api.steps.push(call("write_file", { path: "a.txt", content: "x" }));
+  await run(["-c", "-p", "go on"]);
+  expect(api.requests.map(({ body }) => body.model)).toEqual(["cheap", "cheap", "cheap"]);
+  expect(api.requests[2]?.results[0]).toMatch(/plan mode/i);
+  expect(readdirSync(workspace)).toEqual([]);
+  await run(["-c", "-p", "now", "--model", "other"]);
+  await run(["-c", "-p", "again"]);
+  expect(api.requests.slice(3).map(({ body }) => body.model)).toEqual(["other", "other"]);
+});
+
 describe("--json --ask", () => {
   test.each([[[]], [["-p", "go"]]])("the client answers, and the end of input refuses: %j", async (args) => {
     const mkdir = (name: string) => call("run_command", { command: `mkdir ${name}` });

@@ -94,4 +94,11 @@ describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))(
     await second.type("", "│ 1 │ 2 │");
     await second.type("", "end (https://example.com)");
   });
+
+  test("says which subagent asks", async () => {
+    const steps = [call("agent", { task: "Tidy the docs" }), call("run_command", { command: "mkdir x" })];
+    const { type } = await open({ steps });
+    await type("go\r", "Subagent a1 asks. Its task: Tidy the docs");
+    await type("", "mkdir x");
+  });
 });
