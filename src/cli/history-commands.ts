@@ -1,13 +1,20 @@
 import { t } from "@vscode/l10n";
-import { type ChatListing, deleteChat, exportChat, listChats, PlainError } from "../core";
+import { type ChatListing, deleteChat, exportChat, importChat, listChats, PlainError } from "../core";
 import { dateAndTime, table } from "./format";
-import { currentFolder } from "./host";
+import { commandLineHost, currentFolder } from "./host";
 import { inert } from "./inert";
 import type { Options } from "./options";
+import { Screen } from "./screen";
+import { SettingsFile } from "./settings-file";
 
-/** Carries out --list, --export or --delete, and gives what to print. Undefined if none was asked for. */
+/** Carries out --list, --export, --import or --delete, and gives what to print. Undefined if none was asked for. */
 export async function historyCommand(options: Options, home: string): Promise<string | undefined> {
   if (options.export) return inert(await exportChat(home, options.export));
+  if (options.import) {
+    const id = await importChat(commandLineHost(options, new SettingsFile(home), undefined), options.import);
+    new Screen().note(t("Imported. To go on: carryover --continue"), "dim");
+    return `${options.json ? JSON.stringify({ type: "chat", id }) : id}\n`;
+  }
   if (options.delete) return deleteChat(home, options.delete).then(() => "");
   if (!options.list) return undefined;
   const chats = await listChats(home, { workspace: currentFolder() });

@@ -2,13 +2,12 @@ import { isUtf8 } from "node:buffer";
 import { once } from "node:events";
 import { fstatSync } from "node:fs";
 import { t } from "@vscode/l10n";
-import { isRecord, messageOf } from "../core";
+import { isRecord, linesOf, messageOf } from "../core";
 import { UsageError } from "./options";
 
 const MAX_MEGABYTES = 64;
 const MAX_BYTES = MAX_MEGABYTES * 2 ** 20;
 const PATIENCE_MS = 1000;
-const NEWLINE = 0x0a;
 
 const decode = (bytes: Buffer): string => new TextDecoder().decode(bytes);
 
@@ -41,7 +40,7 @@ export async function readJsonLines(
   skipped: (why: string) => void,
 ): Promise<void> {
   let number = 0;
-  for await (const line of inputLines()) {
+  for await (const line of linesOf(process.stdin, MAX_BYTES)) {
     number++;
     try {
       if (!line) throw new Error(t("it is larger than {0} MB", MAX_MEGABYTES));
@@ -54,27 +53,4 @@ export async function readJsonLines(
       skipped(t("Line {0} of the input was skipped: {1}", number, messageOf(error)));
     }
   }
-}
-
-/** Undefined stands for a line that was too long to keep. */
-async function* inputLines(): AsyncGenerator<Buffer | undefined> {
-  let chunks: Buffer[] = [];
-  let bytes = 0;
-  const take = () => {
-    const line = bytes > MAX_BYTES ? undefined : Buffer.concat(chunks);
-    [chunks, bytes] = [[], 0];
-    return line;
-  };
-  for await (let chunk of process.stdin as AsyncIterable<Buffer>) {
-    while (chunk.length > 0) {
-      const end = chunk.indexOf(NEWLINE);
-      const part = end < 0 ? chunk : chunk.subarray(0, end);
-      bytes += part.length;
-      if (bytes <= MAX_BYTES) chunks.push(part);
-      if (end < 0) break;
-      yield take();
-      chunk = chunk.subarray(end + 1);
-    }
-  }
-  if (bytes > 0) yield take();
 }

@@ -22,6 +22,7 @@ A coding agent for tasks that outlast a context window. It works in the current 
       --allow COMMAND     Run this command without asking. May be repeated.
       --list              List this folder's chats.
       --export ID         Print a chat as Markdown.
+      --import FILE       Copy a Claude Code chat, as this folder's latest.
       --delete ID         Delete a chat.
   -h, --help
   -v, --version
@@ -43,6 +44,7 @@ const FLAGS = {
   allow: { type: "string", multiple: true },
   list: { type: "boolean" },
   export: { type: "string" },
+  import: { type: "string" },
   delete: { type: "string" },
   help: { type: "boolean", short: "h" },
   version: { type: "boolean", short: "v" },
@@ -55,7 +57,9 @@ export type Options = ReturnType<typeof parseOptions>;
 
 export function parseOptions(args: string[]) {
   const flags = named(undefined, () => parseArgs({ args: joinPrompt(args), options: FLAGS }).values);
-  const exclusive = (["continue", "resume", "list", "export", "delete"] as const).filter((name) => name in flags);
+  const exclusive = (["continue", "resume", "list", "export", "import", "delete"] as const).filter(
+    (name) => name in flags,
+  );
   if (exclusive.length > 1) throw new UsageError(t("Use only one of --{0}.", exclusive.join(", --")));
   if (flags.ask && !flags.json) throw new UsageError(t("--ask needs --json."));
   const empty = Object.entries(flags).find(([name, value]) => name !== "prompt" && !String(value).trim());

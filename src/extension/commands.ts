@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { removeApiKey, setApiKey } from "./actions/api-key";
 import { addFiles, addSelection } from "./actions/attach";
 import { exportAsMarkdown, rename, showHistory } from "./actions/history";
+import { pickChatToImport } from "./actions/import-chat";
 import { showRequest } from "./actions/open";
 import { selectMode, selectModel, setWindow } from "./actions/pickers";
 import { acceptEdit, rejectEdit } from "./actions/proposed-edits";
@@ -45,6 +46,7 @@ export function runCommand(app: App, name: CommandName, args: unknown[]): Promis
     history: () => showHistory(app),
     renameChat: () => rename(app, pane.need().status),
     exportChat: () => exportAsMarkdown(app, pane.need().status),
+    importChat: () => pickChatToImport(app),
     stop: () => chat().stop(),
     async compact() {
       const compacting = app.log.guard(() => chat().memory.compact());

@@ -10,6 +10,7 @@ export const COMMANDS = [
   "history",
   "renameChat",
   "exportChat",
+  "importChat",
   "stop",
   "compact",
   "previewCompaction",

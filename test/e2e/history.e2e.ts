@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "@playwright/test";
@@ -99,6 +99,21 @@ test("deleting the open chat asks first, removes all of it, and leaves a new one
   expect(stored()).toBe(2);
   await expect(rig.transcript).toBeHidden();
   await editor.quickInput.press("Escape");
+});
+
+test("Import Chat lists this folder's Claude Code chats, and the copy goes on", async () => {
+  const { editor } = rig;
+  const folder = join(editor.profile.folder, "user/.claude/projects", editor.workspace.replace(/[^a-z\d]/gi, "-"));
+  const sample = readFileSync("test/history/samples/claude-code/chat.jsonl", "utf8");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "chat.jsonl"), sample.replaceAll('"/shop', JSON.stringify(editor.workspace).slice(0, -1)));
+  await editor.palette("Carryover: Import Chat");
+  await expect(listed()).toHaveText(["Raise the limit. Never touch the prices.", "Choose a file…"]);
+  await editor.quickInput.press("Enter");
+  await expect(rig.transcript).toContainText("Imported from Claude Code.");
+  await rig.turn("Go on.", say("Going on."));
+  expect(rig.lastStep.text).toContain("Never touch the prices.");
+  await rig.newChat();
 });
 
 test("malformed messages from the view do nothing, and the chat goes on", async () => {

@@ -47,7 +47,9 @@ export class Briefing {
   async open(signal: AbortSignal): Promise<void> {
     const { project, notes, meter } = this;
     const { state } = meter;
-    const begun = state.window.items.some((item) => isOpening(item) || is("assistant")(item) || is("compaction")(item));
+    const begun = state.window.items.some(
+      (item) => isOpening(item) || ((is("assistant")(item) || is("compaction")(item)) && !item.entry.imported),
+    );
     if (this.#offers) await project.offer(signal);
     if (this.start) await project.tellUnsupported();
     const hooks = this.start ? await project.sessionStart(this.start, signal) : "";

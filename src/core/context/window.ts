@@ -21,7 +21,8 @@ import {
 } from "./items";
 
 /** Where an item stands in the conversation. A compaction stands where the entries that it replaced did. */
-export const placeOf = ({ entry }: Item): number => (entry.type === "compaction" ? entry.from : entry.id);
+export const placeOf = (item: Item): number =>
+  isOpening(item) ? 0 : item.entry.type === "compaction" ? item.entry.from : item.entry.id;
 
 /** What the model sees, built by applying the journal's entries in order. It does no I/O but to load images. */
 export class Window {

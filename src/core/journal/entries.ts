@@ -162,6 +162,8 @@ const body = z.discriminatedUnion("type", [
     estimate: number,
     /** Stop or a limit ended the reply early. */
     cut: flag,
+    /** Another agent wrote it. */
+    imported: flag,
   }),
   entry("result", {
     callId: text,
@@ -224,6 +226,8 @@ const body = z.discriminatedUnion("type", [
     cost: number,
     /** The model that wrote the summary, when it was not the chat's own and so had no cache. */
     separateModel: maybe(text),
+    /** It came with an imported chat, and so holds no rules or notes. */
+    imported: flag,
   }),
   // A compaction in force, as it is after the user's corrections.
   entry("revision", { target: number, ...remembered }),

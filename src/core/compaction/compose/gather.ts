@@ -90,7 +90,7 @@ function failingCommand({ window }: ChatState): string[] {
   ];
 }
 
-function planInForce(state: ChatState, tokens: number): string[] {
+export function planInForce(state: ChatState, tokens: number): string[] {
   const plan = state.standing("plan").at(-1);
   if (!plan) return [];
   const text = capOutput(plan.text, tokens, "recall finds the whole plan");
