@@ -32,14 +32,16 @@ export function terminalApprover(terminal: Terminal, session: () => Session): No
 
 /** Only the offered keys decide. Other words might mean yes or no, so the question is put again. */
 async function approval(ask: Ask, terminal: Terminal, signal: AbortSignal): Promise<Answer> {
-  const rules = "rules" in ask && ask.rules?.length ? ask.rules : undefined;
-  if (rules) terminal.note(t("a always allows: {0}", rules.join(", ")), "dim");
-  const prompt = rules ? t("y yes, a always, n no, r no with a reason:") : t("y yes, n no, r no with a reason:");
+  const rules = "rules" in ask ? (ask.rules ?? []) : [];
+  const always = rules.length > 0 || (ask.kind === "edit" && !ask.reason);
+  if (rules.length > 0) terminal.note(t("a always allows, in this project: {0}", rules.join(", ")), "dim");
+  else if (always) terminal.note(t("a accepts all edits in this turn"), "dim");
+  const prompt = always ? t("y yes, a always, n no, r no with a reason:") : t("y yes, n no, r no with a reason:");
   for (let draft = ""; ; ) {
     const text = await terminal.question({ prompt }, signal);
     const key = text.normalize("NFKC").toLowerCase();
     if (key === "y" || key === "yes") return { accepted: true };
-    if (rules && (key === "a" || key === "always")) return { accepted: true, always: true };
+    if (always && (key === "a" || key === "always")) return { accepted: true, always: true };
     if (key === "n" || key === "no") return { accepted: false };
     if (key === "r") {
       const reason = await terminal.question({ prompt: t("Reason:"), draft }, signal);

@@ -4,6 +4,7 @@ import {
   archiveNotes,
   archiveOf,
   CATEGORIES,
+  formatSpending,
   memoryCommand,
   messageOf,
   NotesFile,
@@ -36,15 +37,20 @@ const COMMANDS = {
 
   async context({ chat }) {
     await chat.refresh();
-    const { usage, model, cost, cacheHitRate } = chat.status();
+    const status = chat.status();
+    const { usage, model, cacheHitRate } = status;
     const { largest, advice } = chat.memory.report();
     const used = CATEGORIES.filter((name) => usage.categories[name] > 0);
     return [
       t("{0}: {1} of {2} tokens", model, `${usage.estimated ? "~" : ""}${count(usage.tokens)}`, count(usage.window)),
       table(used.map((name) => [`  ${name}`, count(usage.categories[name]).padStart(9)])),
       t("Window from: {0}. Limit: {1}, from: {2}.", usage.windowSource, count(usage.limit), usage.limitSource),
-      usage.start ? t("Reduction starts at {0}.", count(usage.start)) : t("Automatic reduction is off."),
-      t("Cost so far: {0}, with {1}% of input read from cache.", dollars(cost), Math.round(cacheHitRate * 100)),
+      usage.start ? t("Compaction starts at {0}.", count(usage.start)) : t("Automatic compaction is off."),
+      t(
+        "Cost so far: {0}, with {1}% of input read from cache.",
+        formatSpending(status) || dollars(0),
+        Math.round(cacheHitRate * 100),
+      ),
       largest.length > 0 && t("Largest items:"),
       table(largest.slice(0, 5).map(({ label, tokens }) => [count(tokens).padStart(9), label])),
       ...advice.map(({ text }) => text),

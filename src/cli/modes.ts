@@ -1,12 +1,11 @@
 // The three ways to feed a session. Each gives the outcome that decides the exit code.
 import { t } from "@vscode/l10n";
 import type { Prompt, TurnEnd } from "../core";
-import { messageOf, parseCommand, TaskQueue } from "../core";
+import { messageOf, parseCommand, TaskQueue, withMentions } from "../core";
 import { completion } from "./completion";
 import { count, dollars } from "./format";
 import { readJsonLines } from "./input";
 import type { JsonAsks } from "./json-asks";
-import { withMentions } from "./mentions";
 import type { Session } from "./session";
 import type { Terminal } from "./terminal";
 

@@ -13,7 +13,7 @@ A coding agent for tasks that outlast a context window. It works in the current 
                           of having them refused.
   -c, --continue          Go on with this folder's latest chat.
   -r, --resume ID         Go on with that chat.
-      --model ID
+      --model ID          May start with openai:, bedrock:, vertex: or foundry:.
       --autocompact SIZE  How full the context may get: auto, or 100k to 1M.
       --context-limit TOKENS
                           What the server takes, if it does not say so itself.
@@ -27,7 +27,8 @@ A coding agent for tasks that outlast a context window. It works in the current 
   -h, --help
   -v, --version
 
-Environment: ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, CARRYOVER_HOME, CARRYOVER_AUTOCOMPACT.
+Environment: ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN, ANTHROPIC_BASE_URL, OPENAI_API_KEY,
+  OPENAI_BASE_URL, HTTPS_PROXY, CARRYOVER_HOME, CARRYOVER_AUTOCOMPACT.
 Exit codes: 0 done, 1 failed, 2 bad usage or settings, 3 paused, 130 interrupted.
 `;
 

@@ -1,14 +1,13 @@
 import { constants } from "node:os";
 import { t } from "@vscode/l10n";
 import type { Prompt, TurnEnd } from "../core";
-import { Chat, defaultHome, messageOf, PlainError } from "../core";
+import { Chat, defaultHome, messageOf, PlainError, withMentions } from "../core";
 import { terminalApprover } from "./approvals";
 import { historyCommand, latestChatId } from "./history-commands";
 import { commandLineHost } from "./host";
 import { pipedInput } from "./input";
 import { JsonAsks } from "./json-asks";
 import { JsonOutput } from "./json-output";
-import { withMentions } from "./mentions";
 import { runInteractive, runJsonLines, runOnePrompt } from "./modes";
 import { HELP, type Options, parseOptions, UsageError } from "./options";
 import { Screen } from "./screen";

@@ -1,7 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
 import { t } from "@vscode/l10n";
 import type { CardRow, ChatEvent, ChatStatus, MemoryItem, NoticeRow, Row, ToolRow, TurnEnd } from "../core";
-import { count, dollars, oneLine } from "./format";
+import { formatSpending } from "../core";
+import { count, oneLine } from "./format";
 import type { Output } from "./output";
 import type { Screen } from "./screen";
 
@@ -147,7 +148,7 @@ export class TextOutput implements Output {
     this.screen.note(text, NOTICE_STYLES[level]);
     const ways = {
       continue: "/continue",
-      "set-key": t("set ANTHROPIC_API_KEY"),
+      "set-key": t("set the key in the environment"),
       "select-model": "/model",
       "use-alternative-model": "/model",
       compact: "/compact",
@@ -161,7 +162,8 @@ export class TextOutput implements Output {
   }
 }
 
-function progressOf({ activity, summarising, usage, cost, queue, progress }: ChatStatus, running: string): string {
+function progressOf(status: ChatStatus, running: string): string {
+  const { activity, summarising, usage, queue, progress } = status;
   const doing = {
     idle: "",
     asking: "",
@@ -173,7 +175,7 @@ function progressOf({ activity, summarising, usage, cost, queue, progress }: Cha
     summarising && activity !== "waiting" && t("summarising"),
     queue.length > 0 && t("{0} queued", queue.length),
     t("{0}% of the context used", Math.round((usage.tokens / usage.window) * 100)),
-    cost > 0 && dollars(cost),
+    formatSpending(status),
   ];
   return parts.filter(Boolean).join(" · ");
 }

@@ -229,7 +229,7 @@ describe("--json", () => {
     const cli = start(["--json"]);
     for (const text of ["one", "two", "three", "/compact the cart"]) await cli.send(text);
     expect(cli.events("row").filter(({ row }) => row.kind === "card")).toHaveLength(1);
-    api.options.reply = ({ lastText }) => (lastText.endsWith("go") ? undefined : say("<summary>Draft 4711</summary>"));
+    api.options.reply = ({ lastText }) => (lastText.endsWith("go") ? undefined : say("<prompt>Draft 4711</prompt>"));
     expect(await cli.send("/handoff")).toEqual({ type: "turn_end" });
     await cli.send("go");
     expect(api.requests.at(-1)?.body.messages).toHaveLength(1);

@@ -97,7 +97,10 @@ test.each([
   ["compacted often", 40, 6],
   ["larger than any context", 700, Infinity],
 ])("a chat that was %s fits a small window, with the rules once", async (_, turns, summaryEvery) => {
-  const { api, run } = await imported(longChat(turns, summaryEvery), { contextTokens: 32_000, steps: [call("recall", { query: "out3x" })] });
+  const { api, run } = await imported(longChat(turns, summaryEvery), {
+    contextTokens: 32_000,
+    steps: [call("recall", { query: "out3x" })],
+  });
   expect((await run(["-c", "-p", "Go on."])).code).toBe(0);
   expect(api.refusals()).toEqual([]);
   const [first, second] = api.requests.filter(({ kind }) => kind === "step");

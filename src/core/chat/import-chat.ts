@@ -190,9 +190,7 @@ class Importer {
   async #images(media: SourceMedia[]): Promise<{ images: StoredMedia[]; lost: string[] }> {
     const { images, lost } = { images: [] as StoredMedia[], lost: [] as string[] };
     for (const { mediaType, base64 } of media) {
-      const read = await readImage(t("Image"), Buffer.from(base64, "base64"), VIEWER).catch(
-        () => undefined,
-      );
+      const read = await readImage(t("Image"), Buffer.from(base64, "base64"), VIEWER).catch(() => undefined);
       const [image] = read?.media ?? [];
       if (image) images.push({ ...image, blob: this.#state.journal.blobs.put(image.bytes), bytes: image.bytes.length });
       else lost.push(`[${excerpt(mediaType)} was not imported]`);
