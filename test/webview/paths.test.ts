@@ -12,6 +12,10 @@ describe("paths in a model's text", () => {
     (text) => expect(isPath(text)).toBe(false),
   );
 
+  it.each(["a", "1", "あ", "a.", "[a]/", "(a)/"])("gives up on a long run of %s that is no path", (unit) =>
+    expect(isPath(`${unit.repeat(70)} x`)).toBe(false),
+  );
+
   it("finds them in a sentence, without its full stop or the names of products", () => {
     expect(splitPaths("Node.js runs (lib/a.js:4) and b.py.")).toEqual([
       "Node.js runs (",

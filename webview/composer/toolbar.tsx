@@ -18,21 +18,22 @@ export function Toolbar({ onMention }: { onMention(): void }) {
     <fieldset class="toolbar" disabled={Boolean(readOnly.value)}>
       <AttachMenu onMention={onMention} />
       <Pickers />
-      <span class="grow" />
-      {activity.value !== "idle" && (
+      <span class="send">
+        {activity.value !== "idle" && (
+          <IconButton
+            class="icon-button stop"
+            icon="debug-stop"
+            label={t("Stop")}
+            onClick={andFocus(() => act("stop"))}
+          />
+        )}
         <IconButton
-          class="icon-button stop"
-          icon="debug-stop"
-          label={t("Stop")}
-          onClick={andFocus(() => act("stop"))}
+          class={empty ? "icon-button" : "icon-button primary"}
+          icon="arrow-up"
+          label={t("Send")}
+          onClick={andFocus(sendDraft)}
         />
-      )}
-      <IconButton
-        class={empty ? "icon-button" : "icon-button primary"}
-        icon="arrow-up"
-        label={t("Send")}
-        onClick={andFocus(sendDraft)}
-      />
+      </span>
     </fieldset>
   );
 }

@@ -17,7 +17,7 @@ export function Job({ id, command }: { id: number; command: string }) {
           <span class="clip command">{command}</span>
         </DisclosureButton>
         <span class="figure last">{t("job {0}", id)}</span>
-        <IconButton icon="debug-stop" label={t("End job {0}", id)} onClick={() => act("stopJob", id)} />
+        <IconButton icon="stop-circle" label={t("End job {0}", id)} onClick={() => act("stopJob", id)} />
       </div>
       {disclosure.open && <Output id={id} />}
     </li>

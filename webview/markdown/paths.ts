@@ -3,8 +3,11 @@ const EXTENSIONS =
   /^(?:[cm]?[jt]sx?|jsonc?|mdx?|txt|ya?ml|toml|ini|lock|xml|html|s?css|vue|svelte|py|rb|go|rs|java|kt|swift|php|cs|c|cc|cpp|h|hpp|sh|ps1|sql|csv)$/;
 
 const LINE = String.raw`(?::\d+(?:[:-]\d+)?|#L\d+(?:-L?\d+)?)`;
-/** Routers name folders `[id]` and `(group)`. Japanese needs no space after a name, so its letters end one. */
-const NAME = String.raw`(?:[\w@~+$./\\-]|(?<!\.\w{1,10})[\p{L}\p{M}\p{N}]|\[\[?[\w.-]{1,40}\]\]?(?=[./\\])|\([\w.-]{1,40}\)(?=[/\\]))+`;
+/**
+ * Routers name folders `[id]` and `(group)`. Japanese needs no space after a name, so its letters end one.
+ * No character fits two of the alternatives, or a miss would take exponential time.
+ */
+const NAME = String.raw`(?:[\w@~+$./\\-]|(?!\w)(?<!\.\w{1,10})[\p{L}\p{M}\p{N}]|\[\[?[\w.-]{1,40}\]\]?(?=[./\\])|\([\w.-]{1,40}\)(?=[/\\]))+`;
 const PATH = new RegExp(String.raw`^(?:[A-Za-z]:)?${NAME}(?<![.@~+])\.([A-Za-z]\w{0,9})${LINE}?$`, "u");
 const WORD = new RegExp(`${NAME}${LINE}?`, "gu");
 const AT_LINE = new RegExp(`${LINE}$`);

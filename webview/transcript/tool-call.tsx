@@ -46,7 +46,7 @@ function troubleOf({ state, exitCode }: ToolRow): string | undefined {
 }
 
 export const StopAgentButton = ({ agent }: { agent: string }) => (
-  <IconButton icon="debug-stop" label={t("Stop this subagent")} onClick={() => act("stopAgent", agent)} />
+  <IconButton icon="stop-circle" label={t("Stop this subagent")} onClick={() => act("stopAgent", agent)} />
 );
 
 /** `children` stand in for the output when the row is open. */
