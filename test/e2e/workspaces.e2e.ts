@@ -13,7 +13,7 @@ test.describe.configure({ mode: "serial" });
 
 test("a bad setting is named, and its default is used", async () => {
   await expect(rig.editor.toast('autocompact cannot be "lots"')).toBeVisible();
-  await expect(rig.meter).toHaveAttribute("aria-valuemax", "150000");
+  await expect(rig.meter).toHaveAttribute("aria-valuemax", "100000");
 });
 
 test("in Restricted Mode the agent reads but neither edits nor runs, until the folder is trusted", async () => {
