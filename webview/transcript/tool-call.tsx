@@ -20,6 +20,7 @@ export function looksOf(tool: string): [icon: string, verb: string] {
     list_files: ["folder", t("List")],
     search: ["search", t("Search")],
     web_fetch: ["globe", t("Fetch")],
+    web_search: ["globe", t("Search the web")],
     code: ["symbol-method", t("Code")],
     run_command: ["terminal", t("Run")],
     job: ["server-process", t("Job")],
