@@ -17,7 +17,9 @@ if [ ! -e "$node/node.exe" ]; then
   library=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
   printf 'LIBRARY bcryptprimitives\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$work/random.def"
   [ -e "$library" ] || x86_64-w64-mingw32-ld --shared --entry 0 -o "$library" "$work/random.def"
-  micromamba create -y -q -p "$node" --platform win-64 --override-channels -c conda-forge --no-deps nodejs=22
+  # Wine's own PowerShell is a stub that does nothing.
+  rm -r "$WINEPREFIX/drive_c/windows/system32/WindowsPowerShell"
+  micromamba create -y -q -p "$node" --platform win-64 --override-channels -c conda-forge --no-deps nodejs=22 powershell
 fi
 
 rsync -a --delete --exclude=node_modules --exclude=.git --exclude=/dist --exclude=/test-results ./ "$copy"
@@ -29,7 +31,7 @@ fi
 
 # Under Wine, Node cannot use a Unix pipe or terminal as a standard stream, so the output goes through a file.
 : >"$work/output.txt"
-WINEPATH='C:\node' NO_COLOR=1 wine "$node/node.exe" node_modules/vitest/vitest.mjs run --maxWorkers=1 "$@" \
+WINEPATH='C:\node;C:\node\powershell' POWERSHELL_TELEMETRY_OPTOUT=1 NO_COLOR=1 wine "$node/node.exe" node_modules/vitest/vitest.mjs run --maxWorkers=1 "$@" \
   </dev/null >"$work/output.txt" 2>&1 &
 tail -n +1 -f --pid=$! "$work/output.txt"
 wait $!

@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { type Answer, type Ask, type Host, TaskQueue } from "../core";
+import { type Answer, type Ask, connectQuestion, type Host, TaskQueue } from "../core";
 import { oneLine } from "./format";
 import type { Style } from "./screen";
 import type { Session } from "./session";
@@ -68,6 +68,8 @@ async function show(ask: Ask, terminal: Terminal): Promise<void> {
       return say(t("Run this command?"), ask.command);
     case "external":
       return say(t("Call {0} on the MCP server {1}?", ask.tool, ask.server), ask.input);
+    case "connect":
+      return say(connectQuestion(ask), ask.command ?? ask.url ?? "");
     case "question":
       return say(ask.question, ...ask.choices.map((choice, index) => `  ${index + 1}. ${choice}`));
     case "plan":

@@ -9,6 +9,7 @@ import {
   messageOf,
   NotesFile,
   PlainError,
+  sandboxLabel,
   setupText,
   type TurnEnd,
   taskNotes,
@@ -72,7 +73,7 @@ const COMMANDS = {
 
   async mode({ chat }, mode) {
     if (mode) await chat.choose({ mode: parseMode(mode) });
-    return t("Permission mode: {0}", chat.status().mode);
+    return `${t("Permission mode: {0}", chat.status().mode)}\n${sandboxLabel(await chat.checkSandbox())}`;
   },
 
   async handoff(target, focus) {

@@ -1,7 +1,7 @@
 // The three ways to feed a session. Each gives the outcome that decides the exit code.
 import { t } from "@vscode/l10n";
 import type { Prompt, TurnEnd } from "../core";
-import { messageOf, parseCommand, TaskQueue, withMentions } from "../core";
+import { messageOf, parseCommand, sandboxLabel, TaskQueue, withMentions } from "../core";
 import { completion } from "./completion";
 import { count, dollars } from "./format";
 import { readJsonLines } from "./input";
@@ -52,6 +52,10 @@ export function runOnePrompt(session: Session, prompt: Prompt, terminal?: Termin
 export function runInteractive(session: Session, terminal: Terminal): Promise<TurnEnd> {
   const { title, model, mode, resumeOffer } = session.chat.status();
   terminal.note(t("{0} · {1} · mode {2} · /help lists the commands", title || "Carryover", model, mode), "dim");
+  if (mode === "auto")
+    void session.chat
+      .checkSandbox()
+      .then((sandbox) => terminal.note(sandboxLabel(sandbox), sandbox.on ? "dim" : "yellow"));
   terminal.completeWith(completion(session.host.workspace, () => session.chat.slashCommands()));
   const reply = session.chat.rows().rows.findLast((row) => row.kind === "assistant" && row.text);
   if (reply?.kind === "assistant") {

@@ -4,7 +4,15 @@ export type { AssistantRow, NoticeRow, SummarisingRow, ToolRow } from "./agent/r
 export { messageOf } from "./base/errors";
 export type { LineDiff } from "./base/line-diff";
 export { EFFORTS, type Effort, PERMISSION_MODES, type PermissionMode } from "./base/settings";
-export { categoryLabel, formatCost, formatTokens, modeLabel, windowSourceLabel } from "./chat/labels";
+export {
+  categoryLabel,
+  connectQuestion,
+  formatCost,
+  formatTokens,
+  modeLabel,
+  sandboxLabel,
+  windowSourceLabel,
+} from "./chat/labels";
 export { formatSpending } from "./chat/spending";
 export type {
   CardRow,

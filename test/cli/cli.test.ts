@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import { version } from "../../package.json";
 import { broken, call, hold, httpError, say, together } from "../support/fake-api";
 import { useCli } from "./harness";
@@ -285,17 +287,15 @@ describe("stored chats", () => {
     ["SIGINT", 130],
     ["SIGTERM", 143],
   ] as const)("%s ends the running command and loses nothing", async (signal, code) => {
-    const steps = [together(say("Starting."), call("run_command", { command: "sleep 600 & echo $! > pid; wait" }))];
+    const steps = [together(say("Starting."), call("run_command", { command: "sleep 600 > pipe & wait" }))];
     const { api, workspace, start, run } = await setUp({ steps });
+    // In the sandbox a process has an id of its own, so its end is seen by its pipe.
+    execFileSync("mkfifo", [join(workspace, "pipe")]);
     const cli = start(["-p", "serve", ...AUTO]);
-    const pid = await vi.waitFor(() => {
-      const text = readFileSync(join(workspace, "pid"), "utf8");
-      expect(text).toMatch(/\n/);
-      return Number(text);
-    }, 30_000);
+    const pipe = await open(join(workspace, "pipe"));
     cli.child.kill(signal);
     expect(await cli.exited).toBe(code);
-    await vi.waitFor(() => expect(() => process.kill(pid, 0)).toThrow(), 10_000);
+    expect(await pipe.readFile("utf8").finally(() => pipe.close())).toBe("");
     expect((await run(["-c", "-p", "go on"])).code).toBe(0);
     expect(api.requests.at(-1)?.text).toMatch(/serve[\s\S]*Starting\.[\s\S]*go on/);
     expect(api.refusals()).toEqual([]);

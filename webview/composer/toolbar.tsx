@@ -1,6 +1,13 @@
 import { t } from "@vscode/l10n";
 import { useRef } from "preact/hooks";
-import { EFFORTS, type Effort, modeLabel, PERMISSION_MODES, type PermissionMode } from "../../src/core/view";
+import {
+  EFFORTS,
+  type Effort,
+  modeLabel,
+  PERMISSION_MODES,
+  type PermissionMode,
+  sandboxLabel,
+} from "../../src/core/view";
 import { attach, attachments, draft, focusComposer, sendDraft } from "../state/draft";
 import { act, call } from "../state/host";
 import { activity, connection, readOnly, status } from "../state/store";
@@ -85,11 +92,11 @@ const effortLabel = (effort: Effort | "default") =>
 
 function Pickers() {
   if (!status.value) return null;
-  const { mode, effort, model } = status.value;
+  const { mode, effort, model, sandbox } = status.value;
   const name = (connection.value?.state === "ready" && connection.value.modelName) || model;
   const modes = PERMISSION_MODES.map((one) => ({
     label: modeLabel(one),
-    detail: modeDetail(one),
+    detail: one === "auto" && sandbox ? `${modeDetail(one)}. ${sandboxLabel(sandbox)}` : modeDetail(one),
     checked: one === mode,
     run: () => act("setMode", one),
   }));
@@ -104,6 +111,11 @@ function Pickers() {
         {modeLabel(mode)}
         <Icon name="chevron-down chevron" />
       </Menu>
+      {mode === "auto" && sandbox && (
+        <span class="sandbox" role="img" aria-label={sandboxLabel(sandbox)} title={sandboxLabel(sandbox)}>
+          <Icon name={sandbox.on ? "shield" : "warning"} />
+        </span>
+      )}
       <button
         type="button"
         class="quiet model"

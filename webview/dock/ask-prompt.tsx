@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
-import type { Answer } from "../../src/core/view";
+import { type Answer, connectQuestion } from "../../src/core/view";
 import type { ShownAsk } from "../../src/protocol";
 import { Markdown } from "../markdown/markdown";
 import { focusComposer } from "../state/draft";
@@ -118,7 +118,7 @@ const spelledOut = (text: string): string =>
     (hidden) => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 
-function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "programs">) {
+function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "connect" | "programs">) {
   const text = (shown: string) => <Preformatted class="printout">{spelledOut(shown)}</Preformatted>;
   switch (ask.kind) {
     case "edit": {
@@ -131,6 +131,8 @@ function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "progra
       return { icon: "terminal", title: t("Run this command?"), body: text(ask.command) };
     case "external":
       return { icon: "plug", title: t("Call {0} on {1}?", ask.tool, ask.server), body: text(ask.input) };
+    case "connect":
+      return { icon: "globe", title: connectQuestion(ask), body: text(ask.command ?? ask.url ?? "") };
     case "programs":
       return {
         icon: "shield",

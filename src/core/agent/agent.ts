@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { t } from "@vscode/l10n";
 import type { Clock } from "../base/clock";
 import { PlainError } from "../base/errors";
@@ -12,12 +13,14 @@ import type { ToolCall } from "../models/messages";
 import { AgentNotes } from "../notes/agent-notes";
 import type { KnownSecrets } from "../permissions/known-secrets";
 import type { Permissions } from "../permissions/permissions";
+import { AgentHooks } from "../project/hook-agent";
 import type { Project } from "../project/project";
 import { recallTool } from "../recall/recall-tool";
 import type { AskUser } from "../tools/ask";
 import type { Tool } from "../tools/tool";
 import { workspaceTools } from "../tools/workspace-tools";
 import type { Jobs } from "../workspace/jobs";
+import type { Sandbox } from "../workspace/sandbox/sandbox";
 import { Briefing, type StartSource } from "./briefing";
 import { Checkpoints } from "./checkpoints/checkpoints";
 import { Gate } from "./gate";
@@ -38,6 +41,7 @@ export interface Services {
   clock: Clock;
   project: Project;
   jobs: Jobs;
+  sandbox: Sandbox;
   permissions: Permissions;
   secrets: KnownSecrets;
   /** Missing when there is nobody to ask. */
@@ -67,6 +71,7 @@ export class Agent {
   readonly notes: AgentNotes;
   /** A subagent's changes to files belong to its chat. */
   readonly checkpoints: Checkpoints;
+  readonly hooks: AgentHooks;
   readonly head: Head;
   readonly briefing: Briefing;
   readonly caller: ModelCaller;
@@ -108,7 +113,13 @@ export class Agent {
     const notes = new AgentNotes(workspace, () => host.settings().notesPath, last?.at, warn);
     [this.services, this.state, this.meter, this.notes, this.#parent] = [services, state, meter, notes, parent];
 
-    this.#tools = [...workspaceTools(jobs, workspace), notes.tool, recallTool(journal), ...(moreTools?.(this) ?? [])];
+    const commands = { sandbox: services.sandbox, environment: (signal: AbortSignal) => project.environment(signal) };
+    this.#tools = [
+      ...workspaceTools(jobs, workspace, commands),
+      notes.tool,
+      recallTool(journal),
+      ...(moreTools?.(this) ?? []),
+    ];
     this.head = new Head(meter, {
       workspace: workspace.root,
       tools: async () => adaptTools([...this.#tools, ...(await project.offeredTools())]),
@@ -118,6 +129,9 @@ export class Agent {
     this.briefing = new Briefing(meter, project, notes, start);
     this.caller = new ModelCaller(meter, host, clock);
     const gate = new Gate({ ...services, checkpoints, notes, mode: () => settings().permissionMode });
+    const agent = parent && basename(journal.folder);
+    const mode = () => settings().permissionMode;
+    this.hooks = new AgentHooks(project.hooks, { mode, agent, checkpoints, warn, redact: gate.redact });
     const sources = {
       workspace,
       project,
@@ -133,6 +147,8 @@ export class Agent {
     });
     this.#parts = {
       ...{ meter, head: this.head, briefing: this.briefing, compaction: this.compaction, caller: this.caller },
+      hooks: this.hooks,
+      jobs: parent ? undefined : jobs,
       replies: new Replies(meter, this.caller, live),
       calls: new CallRunner({ meter, workspace, live, gate }),
     };

@@ -9,6 +9,8 @@ import { TurnError } from "../context/turn-error";
 import type { Window } from "../context/window";
 import type { ToolCall } from "../models/messages";
 import { ModelError } from "../models/port";
+import type { AgentHooks } from "../project/hook-agent";
+import type { Jobs } from "../workspace/jobs";
 import type { Briefing } from "./briefing";
 import type { Head } from "./head";
 import { isUnexplained, type ModelCaller } from "./model-caller";
@@ -30,6 +32,9 @@ export interface TurnParts {
   caller: ModelCaller;
   replies: Replies;
   calls: CallRunner;
+  hooks: AgentHooks;
+  /** Not for a subagent: its chat's own agent hears of the jobs that end. */
+  jobs?: Jobs;
 }
 
 /** The loop: asks the model and runs its calls until it has finished. */
@@ -49,6 +54,7 @@ export class Turn {
   async run(): Promise<void> {
     const { meter, head, briefing } = this.parts;
     meter.windowChoice();
+    this.parts.hooks.openTurn();
     await Promise.all([meter.describe(), head.check()]);
     await briefing.open(this.signal);
     try {
@@ -61,11 +67,12 @@ export class Turn {
   /** Gives whether the turn goes on. */
   async #step(): Promise<boolean> {
     const { limits, signal } = this;
-    const { briefing } = this.parts;
+    const { briefing, hooks, jobs } = this.parts;
     const state = this.#state;
     signal.throwIfAborted();
     limits.check();
     await briefing.tellNews();
+    briefing.tell("reminder", jobs?.takeNews().join("\n"));
     state.deliverQueue(limits.steps > 0 && !endsInReply(state.window) ? "steer" : "prompt");
     if (endsInReply(state.window)) briefing.tell("reminder", GO_ON);
 
@@ -81,7 +88,10 @@ export class Turn {
     else if (state.queue.size === 0) {
       const silent = limits.steps === 1 && state.window.items.findLast(is("assistant"))?.blocks.length === 0;
       if (silent) state.notify("warning", t("The model ended its turn without a reply."), ["continue"]);
-      return false;
+      const reply = streamed.reply.content.flatMap((block) => (block.type === "text" ? block.text : []));
+      const goesOn = await hooks.keepsGoing(reply.join("\n"), signal);
+      briefing.tell("hook", hooks.takeNews());
+      return goesOn;
     }
     return true;
   }
@@ -152,12 +162,15 @@ export class Turn {
   }
 
   async #runCalls(calls: ToolCall[], { request }: Streamed): Promise<void> {
-    const { caller, briefing, head } = this.parts;
+    const { caller, briefing, head, hooks } = this.parts;
+    const tools = head.tools.map((tool) => hooks.around(tool));
     const stopWarming = caller.keepWarm(request);
-    const results = await this.parts.calls.run(head.tools, calls, this.signal).finally(stopWarming);
+    const results = await this.parts.calls.run(tools, calls, this.signal).finally(stopWarming);
     for (const [at, result] of results.entries()) this.limits.noteResult(calls[at] as ToolCall, result);
+    briefing.tell("hook", hooks.takeNews());
     await briefing.afterStep(results);
     this.#state.journal.syncSoon();
+    hooks.throwIfStopped();
   }
 }
 

@@ -18,13 +18,16 @@ import { Project } from "../project/project";
 import type { Notify } from "../project/project-host";
 import { askUserTool } from "../tools/ask-user";
 import { type JobEnd, Jobs } from "../workspace/jobs";
+import type { SandboxStatus } from "../workspace/sandbox/sandbox";
 import { AgentView } from "./agent-view";
 import { Asks } from "./asks";
 import { draftOf } from "./attachments";
 import { Changes } from "./changes";
 import { resumeOfferOf } from "./forecast";
+import { sandboxLabel } from "./labels";
 import { Memory } from "./memory";
 import { type OpenJournal, openJournal, recoverFromCrash, reportDamage, takeLock } from "./open-journal";
+import { openSandbox } from "./open-sandbox";
 import { presentPlanTool } from "./present-plan";
 import { notifySetup, Setup } from "./setup";
 import { builtInCommands, parseCommand, type TerminalCommand } from "./slash-commands";
@@ -49,6 +52,8 @@ export class Chat {
   readonly #closing = new AbortController();
   /** Prompts are stored in the order that they were sent, however long their attachments take. */
   readonly #intake = new TaskQueue();
+  /** Ends the hooks that are checking a prompt. */
+  #submitting: AbortController | undefined;
   #resumeOffer: ChatStatus["resumeOffer"];
 
   static create(host: Host, source: "startup" | "clear" = "startup"): Chat {
@@ -86,6 +91,7 @@ export class Chat {
       new Permissions(host, project.settings, warn),
       new KnownSecrets(host.workspace.roots),
     ];
+    const sandbox = openSandbox({ host, permissions, ask: asks.ask, checked: () => this.#sandboxChecked() });
     this.#view = new AgentView(
       id,
       {
@@ -96,6 +102,7 @@ export class Chat {
           jobs: new Jobs(changed, (end) => this.#jobEnded(end)),
           ask: asks.ask,
           permissions,
+          sandbox,
           secrets,
         },
         journal,
@@ -110,6 +117,7 @@ export class Chat {
       () => ({
         readOnly: opened.readOnly,
         resumeOffer: this.#resumeOffer,
+        sandbox: sandbox.status,
         ...(asks.waiting > 0 && { activity: "asking", questions: asks.waiting }),
       }),
     );
@@ -133,7 +141,8 @@ export class Chat {
 
   /** Call when the settings or the connection have changed. */
   async refresh(): Promise<void> {
-    const { meter, state, head, compaction } = this.#agent;
+    const { meter, state, head, compaction, services } = this.#agent;
+    if (services.ask) void this.checkSandbox();
     // A chat that has not begun shows what its first request will start with.
     await Promise.all([meter.describe(), state.journal.lastId === 0 && head.check()]);
     compaction.forgetFailures();
@@ -182,6 +191,7 @@ export class Chat {
   }
 
   stop(): void {
+    this.#submitting?.abort(new PlainError(t("The message was not sent.")));
     this.#agent.stop();
   }
 
@@ -201,7 +211,13 @@ export class Chat {
     if (choice.model) await this.#checkModelId(choice.model);
     this.#agent.state.append({ type: "choice", ...choice });
     if (choice.model) await this.refresh();
+    if (choice.mode === "auto") this.#warnIfUnconfined(await this.checkSandbox());
     this.#view.flush();
+  }
+
+  /** Finds out whether there is a sandbox, which the status then says too. */
+  checkSandbox(): Promise<SandboxStatus> {
+    return this.#agent.services.sandbox.check();
   }
 
   stopJob(id: number): Promise<void> {
@@ -227,13 +243,18 @@ export class Chat {
   async close(): Promise<void> {
     if (this.#closing.signal.aborted) return;
     const { state } = this.#agent;
-    const { jobs, project } = this.#agent.services;
+    const { jobs, project, sandbox } = this.#agent.services;
     this.#closing.abort();
     this.#agent.compaction.close();
-    this.#agent.stop();
+    this.stop();
     await this.#intake.drained();
     await this.#agent.running;
-    await Promise.allSettled([jobs.stopAll(), project.close(), this.#agent.checkpoints.close(), state.journal.sync()]);
+    await Promise.allSettled([
+      jobs.stopAll().finally(() => sandbox.close()),
+      project.close(),
+      this.#agent.checkpoints.close(),
+      state.journal.sync(),
+    ]);
     this.#view.flush();
     this.#listeners.clear();
     state.journal.close();
@@ -258,7 +279,8 @@ export class Chat {
     reportDamage(agent.state);
     // Attachments are subject to the project's rules too.
     await agent.services.permissions.guards();
-    const turn = await submitPrompt(agent, prompt, () => this.#writable(), this.#closing.signal);
+    this.#submitting = new AbortController();
+    const turn = await submitPrompt(agent, prompt, () => this.#writable(), this.#submitting.signal);
     return ended(turn.ended);
   }
 
@@ -268,6 +290,20 @@ export class Chat {
     const listed = await this.#agent.services.host.models.list().catch(() => []);
     if (!listed.some((model) => model.id === id))
       throw new PlainError(t('"{0}" is not a model id. Send /model alone to see the models.', id));
+  }
+
+  #sandboxChecked(): void {
+    if (this.#closing.signal.aborted) return;
+    const { mode, sandbox } = this.status();
+    // The mode came from the settings, and the first command is about to run.
+    if (mode === "auto" && sandbox && this.#agent.running) this.#warnIfUnconfined(sandbox);
+    this.#view.statusChanged();
+  }
+
+  #warnIfUnconfined(sandbox: SandboxStatus): void {
+    if (sandbox.on || this.#closing.signal.aborted) return;
+    const text = t("Commands will run without asking, with all your rights. {0}", sandboxLabel(sandbox));
+    this.#agent.state.notify("warning", text);
   }
 
   #jobEnded({ id, command, exitCode, stopped }: JobEnd): void {

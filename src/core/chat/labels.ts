@@ -4,6 +4,7 @@ import { t } from "@vscode/l10n";
 import type { PermissionMode } from "../base/settings";
 import type { MemoryKind } from "../compaction/memory/items";
 import type { Category, Limits } from "../context/usage";
+import type { SandboxStatus } from "../workspace/sandbox/sandbox";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
@@ -41,3 +42,9 @@ export const windowSourceLabel = (source: Limits["windowSource"]): string =>
     environment: t("The window is set by CARRYOVER_AUTOCOMPACT."),
     limit: t("The window is the model's limit."),
   })[source];
+
+export const sandboxLabel = (sandbox: SandboxStatus): string =>
+  sandbox.on ? t("The sandbox is on.") : t("There is no sandbox. {0}", sandbox.reason);
+
+export const connectQuestion = ({ host, command }: { host: string; command?: string }): string =>
+  command ? t("Let this command connect to {0}?", host) : t("Fetch pages from {0}?", host);

@@ -15,12 +15,13 @@ export async function submitPrompt(
   agent: Agent,
   typed: Prompt,
   writable: () => void,
-  closing: AbortSignal,
+  signal: AbortSignal,
 ): Promise<{ ended: Promise<TurnEnd> }> {
   const { state, meter } = agent;
   const { project, host } = agent.services;
   if (!typed.text.trim() && !typed.attachments?.length) throw new PlainError(t("The message is empty."));
-  const { skill, prompt } = await expandPrompt(project, typed, closing);
+  const { skill, prompt } = await expandPrompt(project, typed, signal);
+  const fromHooks = await agent.hooks.checkPrompt(typed.text, signal);
   if (skill || prompt.attachments?.length || prompt.text.length > LONG_PROMPT) await meter.describe();
   if (state.journal.lastId === 0) await agent.head.check();
   const message = await storedPrompt(meter, host.workspace, prompt);
@@ -34,6 +35,7 @@ export async function submitPrompt(
   }
   if (skill)
     agent.briefing.tell("skill", capOutput(skill.body, meter.budgets().prompt, "cut to fit"), { names: [skill.name] });
+  agent.briefing.tell("hook", fromHooks);
   const ended = agent.running ?? agent.run();
   await state.journal.sync();
   return { ended };

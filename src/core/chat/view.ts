@@ -13,6 +13,7 @@ import type {
   UserEntry,
 } from "../journal/entries";
 import type { ImageType } from "../models/messages";
+import type { SandboxStatus } from "../workspace/sandbox/sandbox";
 
 export interface UserRow extends RowBase {
   kind: "user";
@@ -81,6 +82,8 @@ export interface ChatStatus {
   model: string;
   effort: Effort | "default";
   mode: PermissionMode;
+  /** Missing until it has been checked. */
+  sandbox?: SandboxStatus;
   usage: Usage;
   /** US dollars so far. */
   cost: number;

@@ -98,9 +98,7 @@ export const hostRule = ({ kind, host }: { kind: string; host: string }): string
 
 function questionOf(access: Access, { call }: Policy): Ask {
   if (access.kind === "notes") return { kind: "edit", path: access.path, before: access.before, after: access.after };
-  if (access.kind === "fetch") return { kind: "external", server: access.host, tool: "web_fetch", input: access.url };
-  if (access.kind === "network")
-    return { kind: "external", server: access.host, tool: "network", input: access.command };
+  if (access.kind === "fetch" || access.kind === "network") return { ...access, kind: "connect" };
   if (access.kind !== "none") return access;
   return { kind: "external", server: "Carryover", tool: call?.name ?? "", input: JSON.stringify(call?.input ?? {}) };
 }

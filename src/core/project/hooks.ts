@@ -34,6 +34,8 @@ interface HookSources {
 export interface HookTurn {
   mode: PermissionMode;
   agent?: string;
+  /** Wraps the run of the hooks that are due, if there are any. */
+  recording?<Result>(work: () => Promise<Result>): Promise<Result>;
   signal: AbortSignal;
 }
 
@@ -80,7 +82,10 @@ export class Hooks {
     return (await this.run("SessionStart", [source], { source }, { signal })).context ?? "";
   }
 
-  promptSubmitted(prompt: string, turn: HookTurn): Promise<HookResult> {
+  async promptSubmitted(prompt: string, turn: HookTurn): Promise<HookResult> {
+    const { files } = await this.read();
+    if (!files.some(({ hooks }) => hooks.some(({ event }) => event === "UserPromptSubmit"))) return {};
+    await this.offer(turn.signal);
     return this.run("UserPromptSubmit", [""], { prompt }, turn);
   }
 
@@ -149,7 +154,7 @@ export class Hooks {
     event: HookEvent,
     subjects: string[],
     fields: object,
-    { mode, agent, signal }: Partial<HookTurn> & { signal: AbortSignal },
+    { mode, agent, recording = (work) => work(), signal }: Partial<HookTurn> & { signal: AbortSignal },
     applies: (hook: Hook, root: string) => boolean | Promise<boolean> = () => true,
   ): Promise<HookResult> {
     const { files, disabledBy } = await this.read();
@@ -171,14 +176,15 @@ export class Hooks {
     const { chat, sources, host } = this;
     const env = await sources.environment?.(signal);
     const common = { session_id: chat.id, transcript_path: chat.transcriptPath, hook_event_name: event };
-    const running = [...due.values()].flatMap(({ hook, cwd }) => {
-      const input = `${JSON.stringify({ ...common, cwd, permission_mode: mode && MODES[mode], agent_id: agent, ...fields })}\n`;
-      const options = { cwd, env, input, shell: host.workspace.shell, warn: sources.files.warn };
-      if (!hook.async) return runHook(hook, { ...options, signal });
-      runHook(hook, { ...options, signal: this.closing.signal }).catch(() => {});
-      return [];
-    });
-    return combined(await Promise.all(running));
+    const start = () =>
+      [...due.values()].flatMap(({ hook, cwd }) => {
+        const input = `${JSON.stringify({ ...common, cwd, permission_mode: mode && MODES[mode], agent_id: agent, ...fields })}\n`;
+        const options = { cwd, env, input, shell: host.workspace.shell, warn: sources.files.warn };
+        if (!hook.async) return runHook(hook, { ...options, signal });
+        runHook(hook, { ...options, signal: this.closing.signal }).catch(() => {});
+        return [];
+      });
+    return combined(await recording(() => Promise.all(start())));
   }
 
   /** Weakest first. */

@@ -4,6 +4,8 @@ type Question =
   | { kind: "read"; path: string; reason?: string }
   | { kind: "command"; command: string; reason?: string; rules?: string[] }
   | { kind: "external"; server: string; tool: string; input: string; rules?: string[] }
+  /** The first connection to `host`: to fetch `url`, or by a `command` that is running in the sandbox. */
+  | { kind: "connect"; host: string; url?: string; command?: string; reason?: string; rules?: string[] }
   /** A `secret` answer is masked as it is typed, and kept nowhere. */
   | { kind: "question"; question: string; choices: string[]; secret?: boolean }
   | { kind: "plan"; plan: string }

@@ -18,13 +18,15 @@ export function childEnvironment(): Record<string, string> {
   return environment;
 }
 
-/** The full path of a program on the PATH. The current folder is never searched. */
+/** The full path of a program, which is on the PATH unless `name` is absolute. The current folder is never searched. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv = process.env): string | undefined {
   const windows = process.platform === "win32";
   const variable = (wanted: string) =>
     windows ? Object.entries(env).findLast(([key]) => key.toUpperCase() === wanted)?.[1] : env[wanted];
   const endings = windows ? (variable("PATHEXT") ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";") : [""];
   const names = endings.includes(extname(name).toLowerCase()) ? [name] : endings.map((ending) => name + ending);
+  // A script with a #! line needs no ending.
+  if (isAbsolute(name)) return [...names, name].find(isProgram);
   return (variable("PATH") ?? "")
     .split(delimiter)
     .map((folder) => folder.replace(/^"(.*)"$/, "$1"))

@@ -71,6 +71,8 @@ function tellWatchdog(): void {
 function terminate(pid: number): number[] {
   if (WINDOWS) {
     spawnSync(systemProgram("taskkill.exe"), ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    // A policy may forbid taskkill.
+    signal(pid, "SIGKILL");
     return [];
   }
   const tree = treeOf([pid]);

@@ -2,6 +2,7 @@
 import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
 import { constants } from "node:os";
+import { resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { t } from "@vscode/l10n";
 import spawn from "cross-spawn";
@@ -55,7 +56,8 @@ export function startProcess(file: string, args: string[], options: ProcessOptio
   let child: ChildProcess;
   try {
     // Windows looks for a bare name in the current folder first, where a repository could have put a git.exe.
-    const program = WINDOWS && !/[\\/]/.test(file) ? findProgram(file, env) : file;
+    // And a program that is missing would be left to cmd.exe, with its arguments.
+    const program = WINDOWS ? findProgram(/[\\/]/.test(file) ? resolve(cwd, file) : file, env) : file;
     if (!program) throw new Error("ENOENT");
     // Node alone cannot start `npx` and other .cmd files.
     child = spawn(program, args, {

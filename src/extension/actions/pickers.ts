@@ -9,6 +9,7 @@ import {
   PROVIDERS,
   type Provider,
   parseWindowSize,
+  sandboxLabel,
   splitModelId,
 } from "../../core";
 import type { Pane } from "../chat/pane";
@@ -56,6 +57,7 @@ export async function selectMode(pane: Pane): Promise<void> {
   const items = PERMISSION_MODES.map((mode) => ({
     mode,
     label: modeLabel(mode),
+    description: mode === "auto" && status.sandbox ? sandboxLabel(status.sandbox) : undefined,
     iconPath: new vscode.ThemeIcon(mode === status.mode ? "check" : "blank"),
   }));
   const picked = await vscode.window.showQuickPick(items, { title: t("Permission mode for this chat") });

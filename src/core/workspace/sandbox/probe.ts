@@ -18,7 +18,7 @@ export interface Probe {
 export async function probe(): Promise<Probe> {
   if (process.platform === "darwin" && existsSync("/usr/bin/sandbox-exec"))
     return attempt("/usr/bin/sandbox-exec", ["-p", "(version 1)(allow default)", "/usr/bin/true"], {});
-  if (process.platform !== "linux") return { problem: t("There is none for this system.") };
+  if (process.platform !== "linux") return { problem: t("It needs Linux or macOS.") };
   const [bwrap, socat, nsenter, which] = ["bwrap", "socat", "nsenter", "which"].map((name) => findProgram(name));
   if (!bwrap || !socat || !nsenter || !which) {
     const packages = Object.entries({ bubblewrap: bwrap, socat, "util-linux": nsenter, which });

@@ -49,19 +49,19 @@ export class Sandbox {
     return this.probed && (reason ? { on: false, reason } : { on: true });
   }
 
-  async check(): Promise<SandboxStatus | undefined> {
+  async check(): Promise<SandboxStatus> {
     if (this.status) return this.status;
     this.probing ??= probe().then((probed) => {
       this.probed = probed;
       this.host.checked?.();
     });
     await this.probing;
-    return this.status;
+    return this.check();
   }
 
   /** Undefined if there is no sandbox. Once there is one, a command that cannot be confined does not run at all. */
   async start(command: string, launch: Launch, signal: AbortSignal): Promise<Confined | undefined> {
-    if (!(await this.check())?.on) return undefined;
+    if (!(await this.check()).on) return undefined;
     this.answers.clear();
     const { process, paths, begin } = await this.confine(launch, signal).catch((error) => {
       signal.throwIfAborted();

@@ -1,0 +1,39 @@
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { Ask } from "../../src/core/tools/ask";
+import { probe } from "../../src/core/workspace/sandbox/probe";
+import { startChat } from "../support/chat";
+import { call } from "../support/fake-api";
+
+const { problem } = await probe();
+const run = (command: string, more = {}) => call("run_command", { command, ...more });
+
+test.skipIf(problem).each([
+  ["by the auto mode", { permissionMode: "auto" }, {}, false, 0],
+  ["by a rule", { permissionMode: "ask", allow: ["cat"] }, {}, false, 0],
+  ["by the user", { permissionMode: "ask" }, {}, true, 1],
+  ["to leave the sandbox", { permissionMode: "auto" }, { outside_sandbox: true }, true, 1],
+  ["with the sandbox off", { permissionMode: "auto", sandbox: false }, {}, true, 0],
+])("a command that is allowed %s", async (_, settings, more, reads, questions) => {
+  const asks: Ask[] = [];
+  const ask = async (question: Ask) => ({ accepted: asks.push(question) > 0 });
+  const chat = await startChat({ files: { "a.pem": "plain words" }, settings: settings as object, host: { ask } });
+  await chat.turn("Go.", run("cat a.pem", more));
+  expect([chat.requests("step")[1]?.results[0]?.includes("plain words"), asks.length]).toEqual([reads, questions]);
+  expect((await chat.chat.checkSandbox()).on).toBe(!("sandbox" in settings));
+});
+
+test.skipIf(process.platform === "darwin")("where there is no sandbox, choosing auto says so", async () => {
+  vi.stubEnv("PATH", "");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const chat = await startChat({ settings: { permissionMode: "ask" } });
+  await chat.chat.choose({ mode: "auto" });
+  expect(chat.notices()).toEqual([expect.stringMatching(/^Commands will run without asking.*There is no sandbox/)]);
+});
+
+test("the model hears at its next step that a job has crashed", async () => {
+  const chat = await startChat();
+  const crash = run("node -e \"setInterval(() => fs.existsSync('go') && process.exit(1), 20)\"", { background: true });
+  const crashed = () => chat.until(() => chat.chat.status().jobs.length === 0).then(() => call("list_files"));
+  await chat.turn("Go.", crash, call("write_file", { path: "go", content: "" }), crashed);
+  expect(chat.requests("step").at(-1)?.text).toMatch(/Job 1 .* ended with exit code 1/);
+});
