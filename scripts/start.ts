@@ -58,7 +58,11 @@ async function main(): Promise<void> {
     // An editor's own terminal sets variables that would hand our window to that editor.
     const inherited = Object.entries(process.env).filter(([name]) => !/^(VSCODE_|ELECTRON_|npm_)/.test(name));
     // Real chats are stored in the usual place, and so outlast the profile.
-    const own = demo && { CARRYOVER_HOME: profile.home, CARRYOVER_DEMO_PROMPT: PROMPT };
+    const own = demo && {
+      CARRYOVER_HOME: profile.home,
+      CLAUDE_CONFIG_DIR: profile.home,
+      CARRYOVER_DEMO_PROMPT: PROMPT,
+    };
     const env = { ...Object.fromEntries(inherited), ...own };
     const launch = { profile, workspace, extensions: demo ? [vsix, starter] : [vsix], env, signal: stop.signal };
     await openEditor(launch, hasDisplay() && !values.browser);

@@ -62,6 +62,8 @@ test("the packed command line searches, edits and calls MCP with nothing but its
   await project.mcpCatalogue(signal);
   const env = {
     PATH: process.env.PATH,
+    HOME: home,
+    USERPROFILE: home,
     CARRYOVER_HOME: home,
     ANTHROPIC_API_KEY: "dummy",
     ANTHROPIC_BASE_URL: api.url,

@@ -1,14 +1,16 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { deferred } from "../../src/core/base/async";
 import { Chat } from "../../src/core/chat/chat";
 import { chatFolder } from "../../src/core/journal/folders";
 import { personalFolders } from "../../src/core/project/personal-folders";
 import { setupText } from "../../src/core/project/setup-sections";
-import type { Ask } from "../../src/core/tools/ask";
+import type { Answer, Ask } from "../../src/core/tools/ask";
 import { startChat, TestChat } from "../support/chat";
 import { call, type FakeRequest, say } from "../support/fake-api";
 import { tempFolder } from "../support/folder";
-import { hooksJson } from "./open-project";
+import { hooksJson, openProject, signal } from "./open-project";
 import { EVERYTHING, mcpJson, serveEverything } from "./reference-server";
 import { oneTool, serveResults } from "./small-server";
 
@@ -53,6 +55,7 @@ test("the skill and mcp tools are offered only once there is something for them"
   const request = await chat.nextRequest();
   expect(toolsOf(request).filter((name) => /skill|mcp/.test(name))).toEqual(["skill", "mcp"]);
   expect(request.text).toContain("Server demo: go");
+  expect((await chat.nextRequest()).text.match(/- ours: For both/g)).toHaveLength(1);
   expect(chat.api.refusals()).toEqual([]);
 });
 
@@ -212,19 +215,43 @@ describe("the set-up", () => {
     expect(existsSync(chatFolder(host.home, chat.id))).toBe(false);
   });
 
-  test("gives one notice for its faults, and one for what is not supported in the first chat alone", async () => {
+  test("is reported while a question waits, with what parent folders and Claude Code's memory hold", async () => {
+    const top = tempFolder({
+      ".git/HEAD": "",
+      ".claude/settings.json": "{}",
+      "a/.mcp.json": mcpJson({ demo: await smallServer() }),
+    });
+    const root = join(top, "a");
+    const personal = { [`.claude/projects/${root.replace(/[\W_]/g, "-")}/memory/MEMORY.md`]: "x" };
+    const { project, host } = openProject({}, { root, personal });
+    const [asked, answer] = [deferred(), deferred<Answer>()];
+    host.ask = () => {
+      asked.resolve();
+      return answer.promise;
+    };
+    const offered = project.offer(signal);
+    await asked.promise;
+    expect(await project.report([])).toMatchObject([
+      { name: "demo", state: "waiting" },
+      { name: "../.claude/settings.json", state: "unsupported" },
+      { name: expect.stringMatching(/MEMORY\.md$/), state: "unsupported" },
+    ]);
+    answer.resolve({ accepted: false });
+    await offered;
+  });
+
+  test("gives one notice for its faults, with what is not supported in the first chat alone", async () => {
     const chat = await startChat({ files: FILES, host: { ask: accept } });
     await chat.turn("Go.");
     await chat.turn("Again.");
     const faults = expect.stringMatching(/^(?=.*\.cursorrules is not UTF-8)(?=.*bad\.md:1: A subagent needs)/s);
-    expect(chat.notices()).toEqual([
-      "Not supported in your set-up: .cursorignore, env.ANTHROPIC_BASE_URL, model",
-      faults,
-    ]);
+    expect(chat.notices()).toEqual([faults]);
+    expect(chat.notices()[0]).toContain("Not supported in your set-up: .cursorignore, env.ANTHROPIC_BASE_URL, model");
     const next = new TestChat(Chat.create(chat.host), chat.api, chat.host, chat.settings, chat.clock);
     onTestFinished(() => next.chat.close());
     await next.turn("Go.");
     expect(next.notices()).toEqual([faults]);
+    expect(next.notices()[0]).not.toContain("Not supported");
 
     writeFileSync(chat.path(".cursorrules"), "café");
     expect((await chat.chat.setup.report()).filter(({ state }) => state === "failed")).toMatchObject([

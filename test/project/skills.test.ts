@@ -31,6 +31,14 @@ test("a skill without fields is named for its folder and described by its first 
   ]);
 });
 
+test.each(["[optional: a note | none]", "[name] or --list", "<file> [--all]", "[a, b]..."])(
+  "the hint %s is kept as written",
+  async (hint) => {
+    const { project } = openProject({ ".claude/commands/a.md": skill(`argument-hint: ${hint}`) });
+    expect(await project.skills()).toMatchObject([{ hint }]);
+  },
+);
+
 test("the skill tool gives a body that is kept, and says what exists after a wrong name", async () => {
   const { use } = openProject({ ".claude/skills/a/SKILL.md": skill("description: First") });
   expect(await use("skill", { name: "a" })).toMatchObject({

@@ -16,7 +16,7 @@ const STARTING_POLL_MS = 500;
 
 const ICONS: Record<SetupItem["state"], string> = {
   active: "pass",
-  ready: "circle-large",
+  ready: "check",
   starting: "loading spin",
   waiting: "shield",
   off: "circle-slash",

@@ -68,6 +68,7 @@ export class Briefing {
       this.tell("notes", noted, opening);
       this.#notesUnknown = false;
     }
+    if (begun) await this.#tellSkills();
     this.tell("hook", hookText(hooks, meter.budgets().hook), opening);
     this.start = undefined;
   }
@@ -92,6 +93,16 @@ export class Briefing {
     });
     const [last, text] = [told.at(-1)?.text ?? NO_SERVERS, catalogue || NO_SERVERS];
     if (last !== text && last !== fromCarryover("catalogue", text)) this.tell("mcp", text);
+  }
+
+  /** A skill that was added in the course of the chat. */
+  async #tellSkills(): Promise<void> {
+    const catalogue = this.#has("skill") ? await this.project.skillCatalogue() : "";
+    const holds = ({ text }: { text: string }) => text.includes(catalogue);
+    const known = this.meter.state.window.items.some(({ entry }) =>
+      entry.type === "compaction" ? entry.parts.some(holds) : entry.type === "context" && holds(entry),
+    );
+    if (!known) this.tell("skills", catalogue);
   }
 
   #has(tool: string): boolean {

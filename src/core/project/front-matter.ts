@@ -19,6 +19,8 @@ const LOOSE_VALUE = /^([\w-]+:[ \t]+|[ \t]*-[ \t]+)([^\s"'[|>#].*|\[.*\] +\S.*)$
 /** Claude Code writes subagents whose description runs on, unquoted and unindented, through lines of dialogue. */
 const LOOSE_DESCRIPTION =
   /^(description:[ \t]+)([^\s"'|>].*(?:\n(?!(?!(?:user|assistant|context|examples?):)[\w-]+:).*)*)/im;
+/** `[optional: a note]` is text, although YAML can read it as a list of maps. */
+const BRACKETED_HINT = /^(argument-hint:[ \t]+)(\[[^"'\n].*)$/im;
 const GLOB_BLOCK = new RegExp(`^(?:${GLOB_FIELDS.join("|")}):.*(?:\\n(?![^\\s#-]).*)*`, "gim");
 
 export interface FrontMatter {
@@ -54,7 +56,10 @@ async function split(text: string, complain: Complain): Promise<Pick<FrontMatter
     complain(lineAt(text, start - 1), t("The front matter has no closing --- line."));
     return { body: text };
   }
-  const source = text.slice(start, start + closing.index).replace(GLOB_BLOCK, quoteGlobs);
+  const source = text
+    .slice(start, start + closing.index)
+    .replace(GLOB_BLOCK, quoteGlobs)
+    .replace(BRACKETED_HINT, quote);
   const end = start + closing.index + closing[0].length;
   const body = text.slice(0, end).replace(/[^\n]+/g, "") + text.slice(end);
 
@@ -72,8 +77,6 @@ async function split(text: string, complain: Complain): Promise<Pick<FrontMatter
     return { line: 1, problem: t("Expected lines of the form name: value") };
   };
   const strict = parse(source);
-  const quote = (_: string, key: string, value: string) =>
-    key + JSON.stringify(value.trim()) + value.replace(/.+/g, "");
   const result = strict.value ? strict : parse(source.replace(LOOSE_DESCRIPTION, quote).replace(LOOSE_VALUE, quote));
   if (!result.value) {
     complain(lineAt(text, start) + result.line - 1, t("The front matter is not valid YAML: {0}", result.problem));
@@ -81,6 +84,9 @@ async function split(text: string, complain: Complain): Promise<Pick<FrontMatter
   }
   return { fields: new Map(Object.entries(result.value).map(([name, value]) => [name.toLowerCase(), value])), body };
 }
+
+/** Keeps the line ends, so that line numbers still hold. */
+const quote = (_: string, key: string, value: string) => key + JSON.stringify(value.trim()) + value.replace(/.+/g, "");
 
 /** Globs are full of what YAML gives a meaning: `*` starts an alias, `!` a tag, and `"src\tests"` holds a tab. */
 function quoteGlobs(block: string): string {
@@ -95,7 +101,6 @@ function quoteGlobs(block: string): string {
     });
 }
 
-/** YAML reads a hint such as `[file]` as a list. */
 function oneLine(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(oneLine).join(", ")}]`;
   return typeof value === "string" ? value.replace(/\s+/g, " ").trim() : "";

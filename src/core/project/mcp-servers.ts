@@ -5,6 +5,7 @@ import { t } from "@vscode/l10n";
 import { TaskQueue } from "../base/async";
 import { PlainError } from "../base/errors";
 import { headWithin } from "../base/tokens";
+import { settlesWithin } from "../workspace/process-wait";
 import { type Consent, storedChoice } from "./consent";
 import type { Environment } from "./environment";
 import { fingerprintOf } from "./hook-scripts";
@@ -15,6 +16,7 @@ import type { ProjectFiles } from "./project-files";
 import type { Notify, ProjectHost } from "./project-host";
 
 const MAX_INSTRUCTION_TOKENS = 600;
+const LOOK_MS = 500;
 
 /** It has no `server` if it is off, disabled, or waits for the user. */
 export interface ListedServer extends DeclaredServer {
@@ -67,9 +69,16 @@ export class McpServers {
     return this.queue.run(() => this.startAndStop(signal));
   }
 
+  /** Asks nothing, and does not wait behind a question, which may stay unanswered for long. */
+  async look(): Promise<ListedServer[]> {
+    const synced = this.sync();
+    if (await settlesWithin(synced, LOOK_MS)) return synced;
+    return (await this.listed()).map((one) => ({ ...one, server: this.running.get(one.config.shown) }));
+  }
+
   /** Also waits, a few seconds at most, for those that are starting. */
   async settled(signal: AbortSignal, ask = true): Promise<ListedServer[]> {
-    const listed = await this.sync(ask ? signal : undefined);
+    const listed = await (ask ? this.sync(signal) : this.look());
     await Promise.all(listed.map(({ server }) => server?.waitBriefly(signal)));
     return listed;
   }
@@ -98,6 +107,9 @@ export class McpServers {
       if (!on) return;
       this.parts.consent.reconsider(declared.config);
       await this.stopWhere((server) => server.name === declared.config.name && server.state.kind === "failed");
+      // A mistyped password is asked for again.
+      if (!this.running.has(declared.config.shown))
+        for (const name of inputsOf(declared.config)) this.inputs.get(declared.file.path)?.delete(name);
     });
   }
 
@@ -111,10 +123,15 @@ export class McpServers {
     return storedChoice(this.parts.host.home, "disabled", [root, config.name]);
   }
 
-  private async startAndStop(signal: AbortSignal | undefined): Promise<ListedServer[]> {
+  private async listed(): Promise<ListedServer[]> {
     const listed: ListedServer[] = [];
     for (const declared of await this.parts.sources.all())
       listed.push({ ...declared, disabled: (await this.choiceOf(declared)).made });
+    return listed;
+  }
+
+  private async startAndStop(signal: AbortSignal | undefined): Promise<ListedServer[]> {
+    const listed = await this.listed();
     if (listed.length > 0) this.watchChoices();
     const wanted = listed.filter(({ off, disabled }) => !off && !disabled);
     const variables = wanted.length > 0 ? await this.parts.environment.approved(signal) : {};

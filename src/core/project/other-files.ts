@@ -29,7 +29,18 @@ export function otherFiles(files: ProjectFiles): SetupItem[] {
     const label = files.label(path);
     return { kind: "file", name: label, state: "unsupported", detail, source: sourceOf({ path, label }) };
   };
-  return notRead().flatMap(([paths, why]) =>
-    files.topFolders().flatMap((folder) => files.find(folder, paths).map((path) => item(path, why))),
-  );
+  const { root, roots } = files.workspace;
+  const parents = files.topFolders().filter((folder) => !roots.includes(folder));
+  const memory = files.findPersonal([`projects/${root.replace(/[^a-z0-9]/gi, "-")}/memory/MEMORY.md`]);
+  return [
+    ...notRead().flatMap(([paths, why]) =>
+      files.topFolders().flatMap((folder) => files.find(folder, paths).map((path) => item(path, why))),
+    ),
+    ...parents
+      .flatMap((folder) => files.find(folder, [".claude/settings.json", ".claude/settings.local.json"]))
+      .map((path) =>
+        item(path, t("Settings are not read from parent folders, so its hooks and permission rules do not apply.")),
+      ),
+    ...memory.map((path) => item(path, t("Claude Code's own memory is not read. Copy what matters into a rule."))),
+  ];
 }

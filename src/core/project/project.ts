@@ -104,7 +104,7 @@ export class Project {
     if (names.length === 0) return;
     const seen = await storedChoice(this.host.home, "approved", ["not supported", files.workspace.root, ...names]);
     if (seen.made) return;
-    this.notices.tell(t("Not supported in your set-up: {0}", listed(names, ", ")), { level: "info", inView: true });
+    this.notices.remark(t("Not supported in your set-up: {0}", listed(names, ", ")));
     // Where this cannot be stored, the notice only comes again.
     await seen.set(true).catch(() => {});
   }
@@ -166,7 +166,7 @@ export class Project {
    * With a signal, it waits briefly for them.
    */
   async report(builtInCommands: string[], signal?: AbortSignal): Promise<SetupItem[]> {
-    const servers = await (signal ? this.servers.settled(signal, false) : this.servers.sync());
+    const servers = await (signal ? this.servers.settled(signal, false) : this.servers.look());
     // Readers report a fault once, as they parse. New ones find exactly those that the files have now.
     const faults = new Map<string, Fault>();
     const files = new ProjectFiles(

@@ -7,6 +7,7 @@ const MAX_LISTED = 8;
 export class SetupNotices {
   private readonly seen = new Set<string>();
   private readonly faults: string[] = [];
+  private readonly remarks: string[] = [];
   private readonly held: Parameters<Notify>[] = [];
 
   constructor(private readonly notify: Notify) {}
@@ -24,9 +25,16 @@ export class SetupNotices {
     if (this.isNew(text)) this.faults.push(text);
   };
 
+  /** Not a fault, but it joins their notice. */
+  remark(text: string): void {
+    this.remarks.push(text);
+  }
+
   flush(): void {
     for (const notice of this.held.splice(0)) this.tell(...notice);
-    if (this.faults.length > 0) this.tell(listed(this.faults.splice(0), "\n"), { inView: true });
+    const faults = listed(this.faults.splice(0), "\n");
+    const text = [faults, ...this.remarks.splice(0)].filter(Boolean).join("\n");
+    if (text) this.tell(text, { level: faults ? undefined : "info", inView: true });
   }
 
   private isNew(text: string): boolean {

@@ -16,7 +16,17 @@ const COMMAND_FOLDERS = [
   { path: ".clinerules/workflows", kind: "command", holds: /\.md$/i },
 ] as const;
 /** A file cannot grant itself tools, or pick what the user pays for. */
-const FIELDS_WITHOUT_EFFECT = ["allowed-tools", "tools", "hooks", "model", "effort", "context", "agent", "mode"];
+const FIELDS_WITHOUT_EFFECT = [
+  "allowed-tools",
+  "tools",
+  "hooks",
+  "model",
+  "effort",
+  "context",
+  "agent",
+  "mode",
+  "paths",
+];
 const MAX_SHOWN_CHARACTERS = 300;
 
 /** Text that is loaded by name. Commands, Copilot's prompts and rules on request are skills in a single file. */
