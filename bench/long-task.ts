@@ -9,7 +9,8 @@ import { makeTask } from "./task/task";
 
 export type TaskOptions = Pick<MatchOptions, "cli" | "seed" | "steps" | "window" | "plainLogs">;
 
-const LONGER = 10;
+/** The shorter run is long enough to fill a window. */
+const SCALING_STEPS = { short: 200, long: 2000 };
 
 function agentsToPlay(wanted: string[] | undefined): AgentName[] {
   const available: AgentName[] = ["carryover", ...installedPeers()];
@@ -46,8 +47,8 @@ export async function measureScaling(options: TaskOptions): Promise<Measure[]> {
       throw new Error(`${steps} steps went wrong: ${JSON.stringify(result.faults)}`);
     return result;
   };
-  const [short, long] = [await run(options.steps), await run(options.steps * LONGER)];
-  const lengths = `${(options.steps * LONGER).toLocaleString("en")} steps against ${options.steps.toLocaleString("en")}`;
+  const [short, long] = [await run(SCALING_STEPS.short), await run(SCALING_STEPS.long)];
+  const lengths = `${SCALING_STEPS.long.toLocaleString("en")} steps against ${SCALING_STEPS.short}`;
   return [
     ...ratioIfMeasured(`Time a step, ${lengths}`, 1.5, "ms", long.meanStepMs, short.meanStepMs),
     ...ratioIfMeasured(`Peak memory, ${lengths}`, 1.5, "MB", long.peakMB, short.peakMB),

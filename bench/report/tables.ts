@@ -61,7 +61,7 @@ function sharesOf(result: Result | undefined): string[] {
   const { edit, write, read, run, talk } = result.tokens;
   const share = (tokens: number) => percent(tokens / sum(Object.values(result.tokens), Number));
   return [
-    `Of the tokens that entered Carryover's context, ${share(edit + write)} were edits and new files, ${share(read)} reads, ${share(run)} commands and ${share(talk)} talk and reasoning.`,
+    `Of the task's tokens as Carryover sent them, extra steps aside, ${share(edit + write)} were edits and new files, ${share(read)} reads, ${share(run)} commands and ${share(talk)} talk and reasoning.`,
   ];
 }
 

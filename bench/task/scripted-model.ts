@@ -34,7 +34,7 @@ export class ScriptedModel {
   readonly played: Played[] = [];
   /** `unseen`: commands whose failing line or last line never arrived. `lost`: changes turned down twice. */
   readonly faults = { unseen: 0, lost: 0 };
-  /** The tokens of each kind of call and its result, as the agent sent them on. */
+  /** The tokens of each kind of call and its result, as the agent sent them on. Extra steps do not count. */
   readonly tokens = { read: 0, edit: 0, write: 0, run: 0, talk: 0 };
   /** The tokens that commands printed, and those of their results. */
   readonly output = { printed: 0, sent: 0 };
@@ -87,6 +87,7 @@ export class ScriptedModel {
     const use = this.#use(step.call, tools);
     const delivered = () => {
       this.#last = this.#queue.shift();
+      if (step.extra) return;
       this.tokens.talk += countTokens(`${step.think} ${step.say}`);
       this.tokens[step.call.tool] += countTokens(JSON.stringify(use.content[0]?.input));
     };
@@ -124,7 +125,7 @@ export class ScriptedModel {
     const { call } = step;
     const result = request.results.join("\n");
     const shown = (line: string) => result.includes(line) || request.text.includes(line);
-    this.tokens[call.tool] += countTokens(result);
+    if (!step.extra) this.tokens[call.tool] += countTokens(result);
     if (call.tool === "run") {
       this.output.printed += countTokens(call.output);
       this.output.sent += countTokens(result);
