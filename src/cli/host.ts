@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import type { Host, Settings } from "../core";
-import { environmentConnection, environmentSecrets, ModelRouter, personalFolders, Workspace } from "../core";
+import { environmentConnection, ModelRouter, personalFolders, secretsOf, Workspace } from "../core";
 import type { Options } from "./options";
 import type { SettingsFile } from "./settings-file";
 
@@ -14,7 +14,11 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
     allow: [...file.settings.allow, ...allowed],
   });
   let settings = merged();
-  const keys = environmentSecrets(process.env);
+  const models = new ModelRouter({
+    connection: (provider) => environmentConnection(provider, process.env),
+    prices: () => settings.prices,
+  });
+  const anthropicKeys = secretsOf(environmentConnection("anthropic", process.env));
   return {
     home: file.home,
     personal: personalFolders(),
@@ -25,11 +29,8 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
       ignore: () => settings.ignore,
       shellSetting: () => settings.shell,
     }),
-    models: new ModelRouter({
-      connection: (provider) => environmentConnection(provider, process.env),
-      prices: () => settings.prices,
-    }),
-    keys: () => keys,
+    models,
+    keys: () => [...anthropicKeys, ...models.keys()],
     settings: () => settings,
     async saveSetting(key, value) {
       // What --allow grants is for this run alone.

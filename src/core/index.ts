@@ -37,7 +37,6 @@ export { ModelError, type ModelInfo, type ModelPort, type ModelRequest } from ".
 export {
   type Connection,
   environmentConnection,
-  environmentSecrets,
   foundryUrl,
   isConfigured,
   modelId,

@@ -107,7 +107,7 @@ test("Auto goes on after a call, its requests are announced, counted and limited
   await expect(rig.button("Model: Scripted Auto")).toBeVisible();
   await rig.send("Read on and on");
   await expect(rig.transcript).toContainText("Paused after 3 requests");
-  await expect(rig.transcript.getByText(/may use your quota/)).toHaveCount(1);
+  await expect(rig.transcript.getByText(/Every step of a turn/)).toHaveCount(1);
   await expect(rig.meter).toHaveAttribute("aria-valuenow", /^12\d{3}$/);
   await expect(rig.chat.getByText("3 requests", { exact: true })).toBeVisible();
   await rig.send("Spend");

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { RequestMessage } from "../../src/core/models/messages";
 import type { ModelPort } from "../../src/core/models/port";
-import { environmentSecrets } from "../../src/core/models/providers";
 import { startChat } from "../support/chat";
 import { broken, call, type FakeApiOptions, say, think, together } from "../support/fake-api";
 import { CLOUD } from "../support/fake-api/clouds";
@@ -58,7 +57,7 @@ test.each(Object.entries(MODELS))("%s runs a chat through tools, an overflow and
 });
 
 test("a chat moves through every provider, and each gets only its own reasoning and keys", async () => {
-  const { chat, fronts, refusals } = await chatWithAll();
+  const { chat, fronts, models, refusals } = await chatWithAll();
   const route = [...Object.values(MODELS), "claude-opus-5-6", MODELS.Responses, MODELS["Chat Completions"]];
   for (const [at, model] of route.entries()) {
     chat.settings.model = model;
@@ -75,7 +74,7 @@ test("a chat moves through every provider, and each gets only its own reasoning 
     expect(sent(front)).not.toMatch(/dummy-anthropic|x-stainless/);
     expect(sent(front).includes(KEY)).toBe(front === "openai");
   }
-  expect(environmentSecrets(process.env)).toEqual(
+  expect(models.keys()).toEqual(
     expect.arrayContaining([KEY, "dummy-anthropic-key-1", "dummy-anthropic-header-1", "dummy-anthropic-token-1"]),
   );
 });

@@ -13,14 +13,16 @@ import { startOpenAi } from "../support/fake-api/openai";
 import { tempFolder } from "../support/folder";
 import { KEY, setEnv } from "./fixture";
 
-// These outlast each test, as a request of one that failed may still be on its way.
-for (const name of Object.keys(process.env))
-  if (/^(ANTHROPIC|OPENAI|AWS|AZURE|GOOGLE|GCLOUD|CLOUD_ML)_|_proxy$/i.test(name)) delete process.env[name];
-Object.assign(process.env, {
+const NO_PROBING = {
   AWS_EC2_METADATA_DISABLED: "true",
   METADATA_SERVER_DETECTION: "none",
   AZURE_TOKEN_CREDENTIALS: "AzureCliCredential",
-});
+};
+
+// These outlast each test, as a request of one that failed may still be on its way.
+for (const name of Object.keys(process.env))
+  if (/^(ANTHROPIC|OPENAI|AWS|AZURE|GOOGLE|GCLOUD|CLOUD_ML)_|_proxy$/i.test(name)) delete process.env[name];
+Object.assign(process.env, NO_PROBING);
 
 /** OpenAI's own protocol, which the product speaks only to OpenAI's own address. */
 export function responsesAt(baseUrl: string): ModelPort {
@@ -53,7 +55,8 @@ export async function startProviders(apiUrl: string) {
       credential_source: { file: join(home, "subject") },
     }),
   });
-  setEnv({
+  const env = {
+    ...NO_PROBING,
     ANTHROPIC_BASE_URL: apiUrl,
     ANTHROPIC_API_KEY: "dummy-anthropic-key-1",
     ANTHROPIC_CUSTOM_HEADERS: "X-Gateway-Key: dummy-anthropic-header-1\nAuthorization: Bearer dummy-anthropic-token-1",
@@ -68,7 +71,8 @@ export async function startProviders(apiUrl: string) {
     GOOGLE_APPLICATION_CREDENTIALS: join(google, "google.json"),
     ANTHROPIC_FOUNDRY_BASE_URL: fronts.foundry.url,
     PATH: home + delimiter + process.env.PATH,
-  });
+  };
+  setEnv(env);
   const models = new ModelRouter({
     connection(provider) {
       const connection = environmentConnection(provider, process.env);
@@ -77,5 +81,5 @@ export async function startProviders(apiUrl: string) {
     },
     prices: () => ({}),
   });
-  return { fronts, models, refusals: () => Object.values(fronts).flatMap(({ refusals }) => refusals) };
+  return { env, fronts, models, refusals: () => Object.values(fronts).flatMap(({ refusals }) => refusals) };
 }

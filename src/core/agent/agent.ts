@@ -34,6 +34,7 @@ import { CallRunner, targetOf } from "./run-calls";
 import { systemPrompt } from "./system-prompt";
 import { Turn, type TurnParts } from "./turn";
 import { TurnLimits } from "./turn-limits";
+import { webSearchTool } from "./web-search";
 
 /** What a chat shares with its subagents. */
 export interface Services {
@@ -122,9 +123,14 @@ export class Agent {
     ];
     this.head = new Head(meter, {
       workspace: workspace.root,
-      tools: async () => adaptTools([...this.#tools, ...(await project.offeredTools())]),
+      tools: async () => {
+        const search = (await meter.describe()).webSearch ? [webSearchTool(meter, this.caller)] : [];
+        return adaptTools([...this.#tools, ...search, ...(await project.offeredTools())]);
+      },
       system: async () =>
-        [await systemPrompt(host, parent ? "subagent" : "chat", clock.now()), instructions].filter(Boolean).join("\n\n"),
+        [await systemPrompt(host, parent ? "subagent" : "chat", clock.now()), instructions]
+          .filter(Boolean)
+          .join("\n\n"),
     });
     this.briefing = new Briefing(meter, project, notes, start);
     this.caller = new ModelCaller(meter, host, clock);

@@ -66,4 +66,4 @@ export async function catalogueModel(id: string, { provider, url }: Endpoint): P
 
 /** For a model whose reply limit nobody states. */
 export const replyRoom = (contextTokens: number): number =>
-  Math.min(32_000, contextTokens > 128_000 ? contextTokens >> 2 : Math.min(16_384, contextTokens >> 2));
+  Math.min(contextTokens > 128_000 ? 32_000 : 16_384, contextTokens >> 2);

@@ -27,6 +27,8 @@ export const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"
 export type ImageType = (typeof IMAGE_TYPES)[number];
 export type MediaType = ImageType | "application/pdf";
 
+export const ALL_MEDIA: MediaType[] = [...IMAGE_TYPES, "application/pdf"];
+
 export interface MediaBlock {
   type: "media";
   mediaType: MediaType;

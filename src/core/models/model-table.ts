@@ -1,6 +1,6 @@
 // What is known of a model without asking anybody.
 import { type CacheLifetime, EFFORTS } from "../base/settings";
-import { type Bill, IMAGE_TYPES } from "./messages";
+import { ALL_MEDIA, type Bill } from "./messages";
 import type { ModelInfo, Price } from "./port";
 import { splitModelId } from "./providers";
 
@@ -29,6 +29,8 @@ const TABLE: Record<string, Partial<ModelInfo>> = {
   "claude-haiku-4-5": { price: claudePrice(1, 5, 0.1), contextTokens: 200_000, maxReplyTokens: 64_000 },
 };
 
+export const ANY_CLAUDE = { contextTokens: 200_000, maxReplyTokens: 32_000, media: ALL_MEDIA };
+
 export const TABLE_IDS = Object.keys(TABLE);
 
 /** Gateways and clouds wrap the id, as in `anthropic/claude-opus-5.6` or `global.anthropic.claude-opus-5-6`. */
@@ -54,11 +56,9 @@ export function tableModel(id: string): ModelInfo {
   return {
     ...guess,
     name: claude.name,
-    contextTokens: 200_000,
-    maxReplyTokens: 32_000,
+    ...ANY_CLAUDE,
     thinking: adaptive ? "adaptive" : "none",
     efforts: adaptive && claude.version >= 4.7 ? [...EFFORTS] : [],
-    media: [...IMAGE_TYPES, "application/pdf"],
     ...(row && { contextTokens: 1_000_000, maxReplyTokens: 128_000, source: "table", ...row }),
   };
 }

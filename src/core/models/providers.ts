@@ -87,11 +87,3 @@ export function secretsOf({ apiKey, headers = {} }: Connection): string[] {
   const secret = Object.entries(headers).filter(([name]) => /auth|key|token|secret|cookie|pass/i.test(name));
   return [apiKey?.trim() ?? "", ...secret.map(([, value]) => value.replace(/^(Bearer|Basic) +/i, ""))].filter(Boolean);
 }
-
-/** Every provider's secrets in the environment, whether or not they are in use. */
-export const environmentSecrets = (env: NodeJS.ProcessEnv): string[] => [
-  ...PROVIDERS.flatMap((provider) => secretsOf(environmentConnection(provider, env))),
-  ...["ANTHROPIC_AUTH_TOKEN", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AZURE_CLIENT_SECRET"].flatMap(
-    (name) => env[name]?.trim() || [],
-  ),
-];

@@ -1,9 +1,10 @@
 import { t } from "@vscode/l10n";
 import type { Settings } from "../base/settings";
+import { withholdFromChildren } from "../workspace/process-environment";
 import { anthropicModels } from "./anthropic";
 import { openAiModels } from "./openai";
 import { ModelError, type ModelInfo, type ModelPort, type ModelRequest, type Reply, type SendOptions } from "./port";
-import { type Connection, isConfigured, PROVIDERS, type Provider, splitModelId } from "./providers";
+import { type Connection, isConfigured, PROVIDERS, type Provider, secretsOf, splitModelId } from "./providers";
 
 interface Sources {
   connection(provider: Provider): Connection | Promise<Connection>;
@@ -20,8 +21,14 @@ export const modelsAt = (connection: Connection): ModelPort =>
 /** Every provider's models as one port, told apart by the prefix of the id. */
 export class ModelRouter implements ModelPort {
   readonly #ports = new Map<Provider, { connection: string; port: ModelPort }>();
+  readonly #keys = new Set<string>();
 
   constructor(private readonly sources: Sources) {}
+
+  /** The secrets of the providers whose models have been used. Any other provider's key is left to the user's tools. */
+  keys(): string[] {
+    return [...this.#keys];
+  }
 
   /** The models of the providers that are set up. One that fails is reported only if all do. */
   async list(): Promise<ModelInfo[]> {
@@ -63,8 +70,13 @@ export class ModelRouter implements ModelPort {
     return port;
   }
 
-  #portFor(id: string): Promise<ModelPort> {
-    return this.portOf(splitModelId(id).provider);
+  async #portFor(id: string): Promise<ModelPort> {
+    const { provider } = splitModelId(id);
+    for (const key of provider === "vscode" ? [] : secretsOf(await this.sources.connection(provider))) {
+      this.#keys.add(key);
+      withholdFromChildren(key);
+    }
+    return this.portOf(provider);
   }
 
   #priced(model: ModelInfo): ModelInfo {

@@ -4,8 +4,8 @@ import { catalogueModel } from "./catalogue";
 import { classifyError, refusalText } from "./classify-error";
 import type { Endpoint } from "./endpoint";
 import { fitRequest } from "./fit-request";
-import { type Bill, IMAGE_TYPES } from "./messages";
-import { claudeOf, TABLE_IDS } from "./model-table";
+import { ALL_MEDIA, type Bill } from "./messages";
+import { ANY_CLAUDE, claudeOf, TABLE_IDS } from "./model-table";
 import { ModelError, type ModelInfo, type ModelPort, type ModelRequest, type Reply, type SendOptions } from "./port";
 import type { Protocol } from "./protocol";
 import { modelId, splitModelId } from "./providers";
@@ -18,6 +18,9 @@ const METADATA_TIMEOUT_MS = 3000;
 const LIST_TIMEOUT_MS = 15_000;
 /** The wait doubles after each silence, for a model that thinks long without a word. A local one may be far slower. */
 const PATIENCE_S = { hosted: 180, most: 720, local: 3600 };
+
+/** A service refuses a prompt that is too long, so a guess at its size need not err low. */
+const ANY_HOSTED_MODEL = { contextTokens: 128_000, maxReplyTokens: 16_384 };
 
 /** OpenAI lists its models for speech, images and embeddings among the rest. */
 const NOT_FOR_CHAT = /embed|tts|whisper|audio|realtime|transcribe|image|dall-e|sora|moderation|davinci|babbage/;
@@ -134,16 +137,19 @@ export class ServerModels implements ModelPort {
     const info = await catalogueModel(id, this.endpoint);
     if (provider !== "openai") {
       const searches = provider === "foundry" || (official && provider !== "bedrock");
-      return searches ? { ...info, webSearch: true } : info;
+      // A cloud serves only Claude here, whatever its deployment or profile is called.
+      const unnamed = provider !== "anthropic" && info.source === "guess";
+      return { ...info, ...(unnamed && ANY_CLAUDE), ...(searches && { webSearch: true }) };
     }
     const efforts: ModelInfo["efforts"] = ["low", "medium", "high"];
-    if (!official) return { ...info, efforts };
+    const size = info.source === "guess" && (official || info.price) && ANY_HOSTED_MODEL;
+    if (!official) return { ...info, ...size, efforts };
     const reasons = /^(o\d|codex|gpt-([5-9]|\d\d))(?!.*chat)/.test(splitModelId(id).name);
     return {
       ...info,
       ...(reasons && { thinking: "adaptive", efforts: [...efforts, "xhigh", "max"] }),
-      ...(info.source === "guess" && { contextTokens: 128_000, maxReplyTokens: 16_384 }),
-      media: [...IMAGE_TYPES, "application/pdf"],
+      ...size,
+      media: ALL_MEDIA,
       webSearch: true,
     };
   }

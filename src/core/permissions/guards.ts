@@ -49,9 +49,10 @@ const TOOLS: Record<string, string> = {
   task: "agent",
   skill: "skill",
   askuserquestion: "ask_user",
+  websearch: "web_search",
 };
 /** Carryover cannot do these, so a rule against them holds as it is. */
-const ABSENT = ["websearch", "notebookedit"];
+const ABSENT = ["notebookedit"];
 
 /** Undefined for a rule that cannot be understood. */
 export function parseGuard(source: GuardSource): Guard | undefined {

@@ -5,15 +5,21 @@ const KEY_NAME = /^ANTHROPIC_(API_KEY|AUTH_TOKEN|FOUNDRY_API_KEY|CUSTOM_HEADERS)
 /** A local server's placeholder key, such as "1", must not take unrelated variables with it. */
 const MIN_KEY_LENGTH = 16;
 
+const withheld = new Set<string>();
+
+/** For the key of another provider, once it is in use. */
+export const withholdFromChildren = (key: string): void => void withheld.add(key);
+
 /** The environment of the user's own terminal: ours, without the API key under any name, or what VS Code set for itself. */
 export function childEnvironment(): Record<string, string> {
   const variables = Object.entries(process.env).map(([name, value = ""]) => ({ name, value }));
-  const keys = variables.filter(({ name, value }) => KEY_NAME.test(name) && value.length >= MIN_KEY_LENGTH);
+  const named = variables.filter(({ name }) => KEY_NAME.test(name)).map(({ value }) => value);
+  const keys = [...named, ...withheld].filter((key) => key.length >= MIN_KEY_LENGTH);
   // In VS Code's terminal, the variables with its name are meant for commands.
   const editorsOwn = process.env.VSCODE_ESM_ENTRYPOINT ? /^(ELECTRON|VSCODE)_/ : /^ELECTRON_RUN_AS_NODE$/;
   const environment: Record<string, string> = {};
   for (const { name, value } of variables)
-    if (!KEY_NAME.test(name) && !editorsOwn.test(name) && !keys.some((key) => value.includes(key.value)))
+    if (!KEY_NAME.test(name) && !editorsOwn.test(name) && !keys.some((key) => value.includes(key)))
       environment[name] = value;
   return environment;
 }

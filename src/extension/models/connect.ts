@@ -58,18 +58,13 @@ function choices(): Choice[] {
     choice("key", "OpenAI", t("GPT, with an API key"), { provider: "openai" }),
     choice("vscode", "VS Code", t("Copilot, or another extension's models"), { provider: "vscode" }),
     separator(t("Servers")),
-    choice(
-      "server",
-      t("OpenAI-compatible server"),
-      "Ollama, LM Studio, llama.cpp, vLLM, OpenRouter, DeepSeek, Gemini",
-      {
-        provider: "openai",
-        fields: [
-          address(t("The server's base URL. Ollama's is http://localhost:11434/v1."), "http://localhost:11434/v1"),
-        ],
-        withoutKey: optional,
-      },
-    ),
+    choice("server", t("OpenAI-compatible server"), "Ollama, LM Studio, llama.cpp, vLLM, OpenRouter…", {
+      provider: "openai",
+      fields: [
+        address(t("The server's base URL. Ollama's is http://localhost:11434/v1."), "http://localhost:11434/v1"),
+      ],
+      withoutKey: optional,
+    }),
     choice("server", t("Anthropic-compatible gateway"), t("LiteLLM, or your company's own"), {
       provider: "anthropic",
       fields: [address(t("The gateway's base URL."))],

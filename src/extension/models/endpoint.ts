@@ -1,7 +1,6 @@
 import * as vscode from "vscode";
 import {
   type Connection,
-  environmentSecrets,
   lacksKey,
   leaveRoutingToHost,
   ModelRouter,
@@ -67,7 +66,7 @@ export class Endpoint {
 
   /** To be kept out of whatever is stored. */
   keys(): string[] {
-    return [...[...this.#connections.values()].flatMap(secretsOf), ...environmentSecrets(process.env)];
+    return [...secretsOf(this.connection("anthropic")), ...this.models.keys()];
   }
 
   /** Reads the addresses and their keys again. */

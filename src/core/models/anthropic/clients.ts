@@ -1,11 +1,14 @@
 // The SDK's client for each provider, set to make one attempt and to take nothing from the environment but sign-in.
 import { BaseAnthropic, type ClientOptions } from "@anthropic-ai/sdk/client";
 import { t } from "@vscode/l10n";
+import { codeOf } from "../../base/errors";
 import { signInError } from "../classify-error";
 import { type Endpoint, misconfigured } from "../endpoint";
 import { httpFetch, NEVER_MS } from "../http-fetch";
 import { parseHeaders } from "../providers";
 import { routeTo } from "../proxy";
+
+const NETWORK_FAULT = /^(ECONN|ENOTFOUND|ETIMEDOUT|EAI_AGAIN|ENETUNREACH|REQUEST_SEND_ERROR)/;
 
 function optionsFor({ url, headers }: Endpoint, unsent: Record<string, null> = {}) {
   // The SDK adds this variable's headers for every server. An undefined value takes one out again.
@@ -32,7 +35,8 @@ function optionsFor({ url, headers }: Endpoint, unsent: Record<string, null> = {
 
 const signedIn = <Value>(endpoint: Endpoint, credentials: Promise<Value>): Promise<Value> =>
   credentials.catch((error: unknown) => {
-    throw signInError(endpoint, error);
+    // A network that is down for a moment is tried again.
+    throw NETWORK_FAULT.test(String(codeOf(error))) ? error : signInError(endpoint, error);
   });
 
 async function bedrock(endpoint: Endpoint): Promise<BaseAnthropic> {

@@ -64,7 +64,8 @@ export function messagesApi(endpoint: Endpoint): Protocol {
         if (!draft.usage) requireEventStream(response, endpoint);
       } catch (error) {
         // The user may sign in again before the next try, and a client keeps the credentials that it began with.
-        if (!direct && !draft.usage) client = undefined;
+        const { status = 401 } = error as { status?: number };
+        if (!direct && !draft.usage && [401, 403].includes(status)) client = undefined;
         throw error;
       }
     },
