@@ -6,6 +6,8 @@ import { count, oneLine } from "./format";
 import type { Output } from "./output";
 import type { Screen } from "./screen";
 
+/** An unfinished block is parsed again only once it has grown by this much, so that a long one takes linear time. */
+const REPARSE_GROWTH = 1.1;
 const FAILURE_LINES = 3;
 const MAX_CARD_LINES = 12;
 const NOTICE_STYLES = { info: "dim", warning: "yellow", error: "red" } as const;
@@ -13,6 +15,7 @@ const NOTICE_STYLES = { info: "dim", warning: "yellow", error: "red" } as const;
 export class TextOutput implements Output {
   /** The reply being streamed: how much of it has arrived, and the part that is not printed yet. */
   #reply = { key: "", length: 0, rest: "" };
+  #parsedLength = 0;
   /** Rows are sent again when they change, but are printed once. */
   readonly #printed = new Set<string>();
   #lastNotice = "";
@@ -120,7 +123,9 @@ export class TextOutput implements Output {
   #stream(key: string, text: string): void {
     if (key !== this.#reply.key || !this.lastBlockAt) return;
     const pending = this.#reply.rest + text;
-    const at = text.includes("\n") ? this.lastBlockAt(pending) : 0;
+    const due = text.includes("\n") && pending.length > this.#parsedLength * REPARSE_GROWTH;
+    const at = due ? this.lastBlockAt(pending) : 0;
+    if (due) this.#parsedLength = pending.length - at;
     this.#reply = { key, length: this.#reply.length + text.length, rest: pending.slice(at) };
     if (pending.slice(0, at).trim()) {
       this.screen.markdown(pending.slice(0, at).trimEnd());
@@ -132,6 +137,7 @@ export class TextOutput implements Output {
   #endReply(): void {
     if (this.#reply.rest.trim()) this.screen.markdown(this.#reply.rest.trimEnd());
     this.#reply = { key: "", length: 0, rest: "" };
+    this.#parsedLength = 0;
     this.screen.preview("");
   }
 
