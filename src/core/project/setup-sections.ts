@@ -32,7 +32,7 @@ export function setupSections(all: SetupItem[]): SetupSection[] {
   });
 }
 
-export const setupTokens = (items: SetupItem[]): number => sum(items, ({ tokens = 0 }) => tokens);
+const setupTokens = (items: SetupItem[]): number => sum(items, ({ tokens = 0 }) => tokens);
 
 /** Those that wait without an action of their own are settled by `/setup approve`. */
 export const needsApproval = ({ state, action }: SetupItem): boolean => state === "waiting" && !action;
