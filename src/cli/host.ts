@@ -33,10 +33,7 @@ export function commandLineHost(options: Options, file: SettingsFile, ask: Host[
     keys: () => [...anthropicKeys, ...models.keys()],
     settings: () => settings,
     async saveSetting(key, value) {
-      // What --allow grants is for this run alone.
-      const lasting = (rule: string) => file.settings.allow.includes(rule) || !allowed.includes(rule);
-      if (key === "allow") await file.save("allow", [...new Set(value as string[])].filter(lasting));
-      else await file.save(key, value);
+      await file.save(key, value);
       settings = merged();
     },
     autocompact: options.autocompact,
