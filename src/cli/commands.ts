@@ -8,7 +8,6 @@ import {
   memoryCommand,
   messageOf,
   NotesFile,
-  PlainError,
   sandboxLabel,
   setupText,
   type TurnEnd,
@@ -17,6 +16,7 @@ import {
 import { count, dateAndTime, dollars, table } from "./format";
 import { parseMode } from "./options";
 import type { Output } from "./output";
+import { rewindCommand } from "./rewind";
 
 interface Target {
   chat: Chat;
@@ -82,29 +82,7 @@ const COMMANDS = {
     return `${draft}\n\n${t("Started a new chat. The text above goes ahead of your next message; /clear drops it.")}`;
   },
 
-  async rewind({ chat, host }, argument) {
-    const prompts = chat.changes.prompts();
-    if (prompts.length === 0) return t("There is nothing to rewind.");
-    const usage = t("/rewind N [both|chat|code] [overwrite] goes back to before prompt N.");
-    if (!argument) return `${table(prompts.map(({ text }, index) => [String(index + 1), text]))}\n${usage}`;
-    const [, number, what, overwrite] = /^(\d+)(?:\s+(both|chat|code))?(\s+overwrite)?$/.exec(argument) ?? [];
-    const prompt = prompts[Number(number) - 1];
-    if (!prompt) throw new PlainError(`${usage} ${t("N is from 1 to {0}.", prompts.length)}`);
-    const options = { conversation: what !== "code", code: what !== "chat", overwrite: Boolean(overwrite) };
-    const result = await chat.changes.rewind(prompt.id, options);
-    const names = (paths: string[]) => paths.map((path) => host.workspace.label(path)).join(", ");
-    if ("conflicts" in result)
-      throw new PlainError(
-        t("Nothing was done, as you have changed {0} since. Add overwrite to go on.", names(result.conflicts)),
-      );
-    return [
-      t("Rewound to before: {0}", prompt.text),
-      result.restored.length > 0 && t("Restored {0}.", names(result.restored)),
-      options.code && t("What commands did is not undone."),
-    ]
-      .filter(Boolean)
-      .join("\n");
-  },
+  rewind: ({ chat }, argument) => rewindCommand(chat, argument),
 
   memory: ({ chat }, argument) => memoryCommand(chat.memory, argument),
 

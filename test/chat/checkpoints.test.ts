@@ -18,10 +18,11 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Chat } from "../../src/core/chat/chat";
 import { deleteChat } from "../../src/core/journal/change-chat";
 import { listChats } from "../../src/core/journal/list-chats";
+import { Workspace } from "../../src/core/workspace/workspace";
 import { startChat, type TestChat, testHost } from "../support/chat";
 import { call } from "../support/fake-api";
 import { tempFolder } from "../support/folder";
-import { numbered, POSIX } from "../tools/harness";
+import { numbered, POSIX, UnsavedBuffers } from "../tools/harness";
 
 const run = (command: string) => call("run_command", { command });
 const edit = (path: string, from: string, to: string) => call("edit_file", { path, old_text: from, new_text: to });
@@ -92,21 +93,25 @@ describe.runIf(POSIX)("what commands did", () => {
     );
     const after = contents(root);
     const expected = {
-      "a.ts": "restore",
-      file: "recreate",
-      "file/new.ts": "delete",
-      "lib/inner.ts": "restore",
-      link: "recreate",
-      "moved/deep/日本 語.bin": "delete",
-      "run.sh": "recreate",
-      "sjis.txt": "restore",
-      "src/deep/日本 語.bin": "recreate",
-      "tracked.log": "restore",
+      "a.ts": "Restore",
+      file: "Bring back",
+      "file/new.ts": "Delete",
+      "lib/inner.ts": "Restore",
+      link: "Bring back",
+      "moved/deep/日本 語.bin": "Delete",
+      "run.sh": "Bring back",
+      "sjis.txt": "Restore",
+      "src/deep/日本 語.bin": "Bring back",
+      "tracked.log": "Restore",
     };
     await chat.reload();
     expect(labels(chat)).toEqual(Object.keys(expected));
     expect(await chat.chat.changes.preview(promptId(chat.chat))).toEqual({
-      files: Object.entries(expected).map(([label, action]) => ({ label, action, mine: false })),
+      files: Object.entries(expected).map(([label, action]) => ({
+        label,
+        description: `${action} ${label}`,
+        mine: false,
+      })),
       missed: false,
     });
     await rewind(chat);
@@ -151,6 +156,17 @@ describe.runIf(POSIX)("what commands did", () => {
     await rewind(chat, { keepMine: true });
     expect([chat.read("a"), chat.read("c")]).toEqual(["a\n", "mine\n"]);
     expect(chat.read("b")).toContain("mine");
+  });
+
+  test("is told from what the user saved in the editor while a command ran", async () => {
+    const root = tempFolder({ a: "a", b: "b" });
+    const editor = Object.assign(new UnsavedBuffers(), {
+      savedAt: (path: string) => (path === join(root, "b") ? Date.now() : undefined),
+    });
+    const workspace = new Workspace({ roots: [root], ripgrep: async () => "rg", ignore: () => [], editor });
+    const chat = await startChat({ host: { workspace } });
+    await chat.turn("Go.", run("echo new | tee a b"));
+    expect(await rewind(chat)).toEqual({ conflicts: ["b"] });
   });
 
   test("never includes a file that was only ignored until now, or is huge", async () => {

@@ -247,6 +247,11 @@ describe("--json", () => {
     writeFileSync(join(workspace, "a.txt"), "mine");
     expect((await cli.send("/rewind 2")).error).toContain("a.txt");
     expect((await cli.send("/rewind 9")).error).toContain("from 1 to 2");
+    await cli.send("/rewind 2 preview");
+    expect(cli.stdout).toContain("a.txt (you changed it too)");
+    await cli.send("/rewind 2 keep");
+    expect(cli.stdout).toContain("Kept your a.txt.");
+    await cli.send("/rewind undo");
     await cli.send("/rewind 2 overwrite");
     await cli.send("other");
     expect(existsSync(join(workspace, "a.txt"))).toBe(false);

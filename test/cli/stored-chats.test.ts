@@ -73,10 +73,10 @@ describe.skipIf(process.platform === "win32")("with POSIX permissions", () => {
     expect(exported.stdout).toContain("token=");
     const environment = readFileSync(join(workspace, "env.txt"), "utf8");
     const texts = { ...contentsOf(home), printed: cli.stdout + cli.stderr, exported: exported.stdout, environment };
-    // The versions of an edited file have to be exact, or a rewind would spoil the file.
     const withKey = Object.values(texts).filter((text) => text.includes(DUMMY_KEY));
-    expect(withKey.sort()).toEqual([`key=${DUMMY_KEY}\n`, `token=${DUMMY_KEY}\n`]);
+    expect(withKey).toEqual([]);
 
+    // The versions of an edited file, which are compressed, have to be exact, or a rewind would spoil the file.
     expect(await cli.send("/rewind 1 code")).toEqual({ type: "turn_end" });
     expect(readFileSync(join(workspace, "key.txt"), "utf8")).toBe(`token=${DUMMY_KEY}\n`);
   });

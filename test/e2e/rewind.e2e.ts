@@ -6,7 +6,7 @@ import { useRig } from "./support/fixture";
 
 const rig = useRig({
   files: { "count.txt": "zero\n" },
-  settings: { "carryover.permissionMode": "edits" },
+  settings: { "carryover.permissionMode": "edits", "files.autoSave": "off" },
   api: { contextTokens: 40_000 },
 });
 test.describe.configure({ mode: "serial" });
@@ -68,7 +68,7 @@ test("Esc twice restores code and conversation, and asks before it overwrites th
     await rig.box.press("Escape");
     await rig.box.press("Escape");
     await editor.quickRow("Count to two").click();
-    await expect(editor.quickRow("Restore code and conversation")).toContainText("not what commands did");
+    await expect(editor.quickRow("Restore code and conversation")).toContainText("count.txt, new.txt");
     await editor.quickRow("Restore code and conversation").click();
     await editor.dialog("count.txt", answer);
   }
@@ -85,6 +85,49 @@ test("restoring code only keeps the conversation", async () => {
   await rig.editor.quickRow("Restore code only").click();
   await expect.poll(() => rig.editor.read("count.txt")).toBe("one\n");
   await expect(rig.transcript).toContainText("Three.");
+});
+
+test("a rewind shows what a command changed, keeps the user's file if told to, and can be undone", async () => {
+  const { editor } = rig;
+  for (const name of ["a.txt", "b.txt"]) await editor.write(name, "old\n");
+  const texts = () => Promise.all(["a.txt", "b.txt"].map((name) => editor.read(name)));
+  const turn = rig.turn(
+    "Format",
+    call("run_command", { command: "echo new | tee a.txt b.txt c.txt" }),
+    say("Formatted."),
+  );
+  await rig.chat
+    .getByRole("group", { name: "Run this command?" })
+    .getByRole("button", { name: "Allow", exact: true })
+    .click();
+  await turn;
+  await editor.openFile("b.txt");
+  await editor.lines().click();
+  await editor.page.keyboard.insertText("unsaved typing");
+  await expect(editor.tab("b.txt")).toHaveClass(/dirty/);
+  const restore = async (answer: string) => {
+    await editor.palette("Carryover: Rewind");
+    await editor.quickRow("Format").click();
+    await editor.screenshot("/tmp/safety/shot1.png");
+    await editor.quickRow("Restore code only").click();
+    await expect(editor.page.locator(".monaco-dialog-box")).toContainText("Delete c.txt");
+    await editor.screenshot("/tmp/safety/shot2.png");
+    await editor.dialog("Restore b.txt (you changed it too)", answer);
+  };
+  await restore("Keep Mine, Restore the Rest");
+  await expect.poll(texts).toEqual(["old\n", "new\n"]);
+  await editor.toast("Files restored: 2").getByRole("button", { name: "Undo" }).click();
+  await expect.poll(texts).toEqual(["new\n", "new\n"]);
+
+  await restore("Overwrite");
+  await expect.poll(texts).toEqual(["old\n", "old\n"]);
+  await expect(editor.tab("b.txt")).not.toHaveClass(/dirty/);
+  await expect(editor.lines()).toHaveText("old");
+  await editor.screenshot("/tmp/safety/shot3.png");
+  await editor.palette("Carryover: Rewind");
+  await editor.quickRow("Undo the last rewind").click();
+  await expect.poll(texts).toEqual(["new\n", "new\nunsaved typing"]);
+  await editor.palette("Notifications: Clear All Notifications");
 });
 
 test("/handoff starts a clean chat from a prompt that can be edited first", async () => {

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { t } from "@vscode/l10n";
 import type { Agent } from "../agent/agent";
-import { planRestore, restore } from "../agent/checkpoints/restore";
+import { planRestore, type Restoration, restore } from "../agent/checkpoints/restore";
 import { PlainError } from "../base/errors";
 import type { EntryOf } from "../journal/entries";
 import { draftOf } from "./attachments";
@@ -23,7 +23,8 @@ export type RestoreResult = { conflicts: string[] } | { restored: string[]; kept
 
 export interface RestoredFile {
   label: string;
-  action: "restore" | "delete" | "recreate";
+  /** What would happen to it, in a line for the user. */
+  description: string;
   /** The user has changed it too. */
   mine: boolean;
 }
@@ -76,7 +77,7 @@ export class Changes {
     await checkpoints.update();
     const files = (await planRestore(checkpoints.history, this.#workspace, id)).map(({ path, action, mine }) => ({
       label: this.#workspace.label(path),
-      action,
+      description: describe(action, this.#workspace.label(path), mine),
       mine,
     }));
     const { journal } = state;
@@ -202,4 +203,13 @@ export class Changes {
     const more = labels.length > MAX_TOLD_FILES ? `, and ${labels.length - MAX_TOLD_FILES} more files` : "";
     this.agent.briefing.tell("reminder", `The user ${what}: ${labels.slice(0, MAX_TOLD_FILES).join(", ")}${more}`);
   }
+}
+
+function describe(action: Restoration["action"], label: string, mine: boolean): string {
+  const what = {
+    restore: t("Restore {0}", label),
+    delete: t("Delete {0}", label),
+    recreate: t("Bring back {0}", label),
+  };
+  return mine ? t("{0} (you changed it too)", what[action]) : what[action];
 }

@@ -22,6 +22,8 @@ export interface Editor {
   editBuffer(path: string, before: string, after: string): Promise<boolean>;
   /** Files whose edits by the agent are not on disk yet, because they also hold the user's unsaved typing. */
   staleFiles(): string[];
+  /** When the user last saved the file, in milliseconds since 1970. */
+  savedAt?(path: string): number | undefined;
   /** Call before an edit. The function that it gives waits briefly for the errors that the edit caused. */
   watchProblems(path: string): () => Promise<string[]>;
 }

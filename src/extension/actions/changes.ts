@@ -54,7 +54,7 @@ export async function restoreFiles(
 ): Promise<Restored | undefined> {
   let result = await restore(agreed);
   if ("conflicts" in result) {
-    const question = t("You have changed these files too. Restoring them would undo your changes.");
+    const question = t("These files have changed since the agent last edited them. Overwrite those changes?");
     const options = await askAboutMine(question, listOf(result.conflicts), mayKeep);
     if (!options) return undefined;
     result = await restore(options);
@@ -92,17 +92,8 @@ export async function undoRestore(chat: Chat): Promise<void> {
 }
 
 /** One line a file, the user's own first. */
-export function describeFiles(files: RestoredFile[]): string {
-  const line = ({ label, action, mine }: RestoredFile) => {
-    const what = {
-      restore: t("Restore {0}", label),
-      delete: t("Delete {0}", label),
-      recreate: t("Bring back {0}", label),
-    };
-    return mine ? t("{0} (you changed it too)", what[action]) : what[action];
-  };
-  return listOf(files.toSorted((a, b) => Number(b.mine) - Number(a.mine)).map(line));
-}
+export const describeFiles = (files: RestoredFile[]): string =>
+  listOf(files.toSorted((a, b) => Number(b.mine) - Number(a.mine)).map(({ description }) => description));
 
 function listOf(lines: string[]): string {
   const more = lines.length - MAX_LISTED_FILES;

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { Editor, Workspace } from "../../core";
 import { fileEncoding } from "./encoding";
 import { languageServers } from "./language-servers";
-import { documentOf } from "./open-documents";
+import { documentOf, realPathOf } from "./open-documents";
 import { watchProblems } from "./problems";
 
 /** The editor's open files, as the core sees them. */
@@ -11,7 +11,15 @@ export function editorBuffers(subscriptions: vscode.Disposable[], workspace: () 
   const unsaved = new Map<vscode.TextDocument, string>();
   const forget = (document: vscode.TextDocument) => unsaved.delete(document);
   subscriptions.push(vscode.workspace.onDidSaveTextDocument(forget), vscode.workspace.onDidCloseTextDocument(forget));
+  const savedByUser = new Map<string, number>();
+  let savingForAgent: vscode.TextDocument | undefined;
+  subscriptions.push(
+    vscode.workspace.onDidSaveTextDocument((document) => {
+      if (document !== savingForAgent) savedByUser.set(realPathOf(document), Date.now());
+    }),
+  );
   return {
+    savedAt: (path) => savedByUser.get(path),
     encoding: fileEncoding(workspace),
     languageServers,
 
@@ -28,8 +36,10 @@ export function editorBuffers(subscriptions: vscode.Disposable[], workspace: () 
       edit.set(document.uri, [smallestEdit(document, before, after)]);
       // VS Code refuses the edit if the user has typed since.
       if (!(await vscode.workspace.applyEdit(edit))) return false;
+      savingForAgent = document;
       if (wasClean && isActive(document))
         await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
+      savingForAgent = undefined;
       if (document.isDirty) unsaved.set(document, path);
       return true;
     },

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 
 const realPaths = new WeakMap<vscode.TextDocument, string>();
 
-function realPathOf(document: vscode.TextDocument): string {
+export function realPathOf(document: vscode.TextDocument): string {
   try {
     const path = realPaths.get(document) ?? realpathSync.native(document.uri.fsPath);
     realPaths.set(document, path);

@@ -82,7 +82,9 @@ export async function commandChanges(
       after !== last.after && content && (!byCommand(period, changedAt(path)) || after !== versionOf(onDisk(path)));
     changes.set(path, { path, before, after, mixed: Boolean(byUser || change?.mixed) });
   }
-  for (const change of changes.values()) change.mixed ||= period.mixed.includes(change.path);
+  for (const change of changes.values())
+    change.mixed ||=
+      period.mixed.includes(change.path) || (workspace.editor?.savedAt?.(change.path) ?? 0) > period.startedAt;
   return [...changes.values()];
 }
 
