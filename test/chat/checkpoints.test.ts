@@ -16,7 +16,9 @@ import {
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Chat } from "../../src/core/chat/chat";
+import { Blobs } from "../../src/core/journal/blobs";
 import { deleteChat } from "../../src/core/journal/change-chat";
+import { chatFolder } from "../../src/core/journal/folders";
 import { listChats } from "../../src/core/journal/list-chats";
 import { Workspace } from "../../src/core/workspace/workspace";
 import { startChat, type TestChat, testHost } from "../support/chat";
@@ -280,6 +282,28 @@ test("a rewind that cannot restore one file restores none, and leaves the conver
   rmSync(chat.path("z/b"), { recursive: true });
   await rewind(chat, { overwrite: true });
   expect(Object.values(contents(chat.path("")))).toEqual(["0 a", "0 b"]);
+});
+
+test("a chat of format 1 rewinds its edits, in the folder that is open now and with the file's own first bytes", async () => {
+  const { host } = await startChat({ files: { "a.ts": "\uFEFFtwo\r\n", "new.ts": "x" } });
+  const folder = chatFolder(host.home, "old");
+  const [one, two, made] = ["one\r\n", "two\r\n", "x"].map((text) => new Blobs(join(folder, "blobs")).put(text));
+  const origin = tempFolder();
+  const entries = [
+    { type: "chat", format: 1, workspace: origin, system: "", tools: [] },
+    { type: "user", origin: "prompt", text: "Go." },
+    { type: "change", path: join(origin, "a.ts"), before: one, after: two },
+    { type: "change", path: join(origin, "new.ts"), after: made },
+  ];
+  const lines = entries.map(({ type, ...rest }, at) => `${JSON.stringify({ id: at + 1, type, at, ...rest })}\n`);
+  writeFileSync(join(folder, "journal.jsonl"), lines.join(""));
+  const chat = await Chat.open(host, "old");
+  onTestFinished(() => chat.close());
+  expect(await rewind({ chat })).toMatchObject({ restored: ["a.ts", "new.ts"] });
+  expect(readFileSync(join(host.workspace.root, "a.ts"), "utf8")).toBe("\uFEFFone\r\n");
+  expect(chat.changes.files()).toEqual([]);
+  await chat.changes.undo();
+  expect(chat.changes.files()).toHaveLength(2);
 });
 
 test("storage grows with the changes, and goes with the chat", async () => {

@@ -52,9 +52,9 @@ describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))(
     expect(await cli.exited).toBe(0);
     expect(readFileSync(join(workspace, "a.txt"), "utf8")).toBe("fresh\n");
     expect(api.requests[2]?.text).toContain("not that one");
-    expect(JSON.parse(readFileSync(join(home, "settings.json"), "utf8")).allow).toEqual([
-      expect.stringMatching(/^mkdir/),
-    ]);
+    expect(JSON.parse(readFileSync(join(home, "allowed.json"), "utf8"))).toEqual({
+      [workspace]: [expect.stringMatching(/^mkdir/)],
+    });
   });
 
   test("a paste is one prompt, typing steers a run, and Ctrl-C stops it before it exits", async () => {

@@ -8,7 +8,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rm, rmdir } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { t } from "@vscode/l10n";
@@ -44,6 +44,7 @@ repositoryformatversion = 0
 filemode = ${process.platform !== "win32"}
 ignorecase = ${process.platform !== "linux"}
 precomposeunicode = true
+sharedRepository = 0600
 symlinks = true
 longpaths = true
 autocrlf = false
@@ -269,8 +270,8 @@ export class Mirror {
   /** References keep a chat's two latest trees from being pruned. */
   #keep(tree: string): void {
     const latest = readOrEmpty(this.#refOf("latest"));
-    if (latest) writeFileSync(this.#refOf("previous"), latest);
-    writeFileSync(this.#refOf("latest"), `${tree}\n`);
+    if (latest) this.#write(this.#refOf("previous"), latest);
+    this.#write(this.#refOf("latest"), `${tree}\n`);
   }
 
   #refOf(name: string): string {
@@ -307,7 +308,7 @@ export class Mirror {
   }
 
   #write(name: string, text: string): void {
-    writeFileSync(join(this.#folder, name), text);
+    writeFileSync(resolve(this.#folder, name), text, { mode: 0o600 });
   }
 }
 
@@ -329,6 +330,7 @@ export async function leaveMirrors(home: string, chatId: string): Promise<void> 
     if (readdirSync(join(folder, "chats")).length === 0)
       await rm(folder, { recursive: true, force: true, maxRetries: 3 });
   }
+  await rmdir(mirrorsIn(home)).catch(() => {});
 }
 
 const readOrEmpty = (path: string): string => (statsOf(path) ? readFileSync(path, "utf8") : "");
