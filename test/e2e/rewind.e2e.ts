@@ -108,10 +108,8 @@ test("a rewind shows what a command changed, keeps the user's file if told to, a
   const restore = async (answer: string) => {
     await editor.palette("Carryover: Rewind");
     await editor.quickRow("Format").click();
-    await editor.screenshot("/tmp/safety/shot1.png");
     await editor.quickRow("Restore code only").click();
     await expect(editor.page.locator(".monaco-dialog-box")).toContainText("Delete c.txt");
-    await editor.screenshot("/tmp/safety/shot2.png");
     await editor.dialog("Restore b.txt (you changed it too)", answer);
   };
   await restore("Keep Mine, Restore the Rest");
@@ -123,7 +121,6 @@ test("a rewind shows what a command changed, keeps the user's file if told to, a
   await expect.poll(texts).toEqual(["old\n", "old\n"]);
   await expect(editor.tab("b.txt")).not.toHaveClass(/dirty/);
   await expect(editor.lines()).toHaveText("old");
-  await editor.screenshot("/tmp/safety/shot3.png");
   await editor.palette("Carryover: Rewind");
   await editor.quickRow("Undo the last rewind").click();
   await expect.poll(texts).toEqual(["new\n", "new\nunsaved typing"]);
