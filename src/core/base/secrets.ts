@@ -14,6 +14,9 @@ export const SECRET_FILES = `.env .env.* *.env .envrc .dev.vars .netrc _netrc .g
 /** The preset knows one exact form of Anthropic's keys. Admin keys, OAuth tokens and cut-off keys matter here too. */
 const ANTHROPIC_KEY = /sk-ant-[a-z]+\d*-[\w-]{16,}/g;
 
+/** Every form that the rules know has one of these. Most output has none, and is spared loading and running them. */
+const MAY_HOLD_SECRET = /[\w-]{20}|:\/\/|secret|private key|xox|xapp/i;
+
 /** Servers that need no key are given words such as "ollama" or "lm-studio". Masking those would garble text. */
 const isPlaceholder = (key: string): boolean => key.length < (/\d/.test(key) && /\D/.test(key) ? 8 : 16);
 
@@ -30,6 +33,7 @@ export function redactKeys(text: string, keys: Iterable<string | undefined>): st
 
 /** Masks the keys, tokens and passwords that secretlint's recommended rules recognise by their form. */
 export async function maskSecrets(text: string): Promise<string> {
+  if (!MAY_HOLD_SECRET.test(text)) return text;
   // The rules skip a key that follows a letter, and Japanese puts no space before one.
   const content = text.replace(/[\u0080-\uffff]/g, " ");
   const anthropic = [...content.matchAll(ANTHROPIC_KEY)].map((key): Range => [key.index, key.index + key[0].length]);

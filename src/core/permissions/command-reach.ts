@@ -35,8 +35,11 @@ function addLine(reach: Reach, line: string, posix: boolean, depth: number): voi
       const program = programOf(name);
       reach.commands.push([name, ...args].join(" "), [program, ...withoutGitOptions(program, args)].join(" "));
       for (const path of writtenBy(program, args)) reach.writes.push(path);
-      if (SHELLS.has(program) && depth < MAX_NESTED_SHELLS)
-        for (const script of [...args, args.join(" ")]) addLine(reach, script, posix, depth + 1);
+      const script = args.slice(args.findIndex((word) => /^[-/](\w*c|command)$/i.test(word)) + 1).join(" ");
+      if (SHELLS.has(program) && depth < MAX_NESTED_SHELLS) {
+        addLine(reach, script, posix, depth + 1);
+        break;
+      }
     }
     for (const word of call.slice(1)) reach.reads.push(word.replace(/^--[\w-]+=/, ""));
   }
