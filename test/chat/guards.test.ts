@@ -95,6 +95,7 @@ test.runIf(POSIX)(
       files: {
         ".env": `\uFEFFSERVICE_TOKEN="${secrets[0]}" # live\r\nURL=amqp://app:${secrets[1]}@mq\r\nDB_PASSWORD=postgres\r\nMODEL=claude-sonnet-4-5-20250929\r\n`,
         "apps/api/.env.local": `export API_KEY=${secrets[2]}`,
+        ".config/.env": "PASSWORD=in-a-hidden-folder",
         ".npmrc": `registry=https://npm.example.com/\n//npm.example.com/:_authToken=${secrets[3]}\n`,
         ".git/config": `[remote "origin"]\n\turl = https://me:${secrets[4]}@example.com/a.git\n`,
         ".netrc": `machine example.com login me password ${secrets[5]}`,
@@ -108,7 +109,7 @@ test.runIf(POSIX)(
       ...[".env", ".npmrc", ".git/config", ".netrc", ".envrc", "prod.env"].map(read),
       call("search", { pattern: "authToken" }),
       run(
-        "cat .env apps/api/.env.local .netrc; echo; cut -d= -f2 .envrc prod.env; cat token.txt; echo; echo use postgres; seq 50000",
+        "cat .config/.env; echo; cat .env apps/api/.env.local .netrc; echo; cut -d= -f2 .envrc prod.env; cat token.txt; echo; echo use postgres; seq 50000",
       ),
     );
     const { text } = await chat.nextRequest();
@@ -122,7 +123,9 @@ test.runIf(POSIX)(
       JSON.stringify(chat.rows()),
     ].join();
     expect(
-      [...secrets, SECRETS.GitHub, "DB_PASSWORD=postgres"].filter((secret) => everything.includes(secret)),
+      [...secrets, SECRETS.GitHub, "DB_PASSWORD=postgres", "in-a-hidden-folder"].filter((secret) =>
+        everything.includes(secret),
+      ),
     ).toEqual([]);
     for (const kept of [
       "registry=https://npm.example.com/",

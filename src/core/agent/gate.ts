@@ -28,7 +28,7 @@ export class Gate {
     hook?: Policy["hook"],
   ): Promise<Approval> {
     const { permissions, notes, secrets, ask } = this.parts;
-    secrets.refresh("path" in access ? access.path : undefined);
+    secrets.refresh(access);
     const chosen = this.parts.mode();
     const mode = (await notes.needsApproval(access)) && chosen !== "plan" ? "ask" : chosen;
     const askAboutCall: AskUser | undefined = ask && ((question) => ask({ ...question, callId: call.id }, signal));

@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { homedir } from "node:os";
+import { basename, join, resolve } from "node:path";
 import { redactKeys } from "../base/secrets";
+import type { Access } from "../tools/tool";
 
 /** Files that hold secrets as named values, or in URLs. */
 const SECRET_FILE =
@@ -35,12 +37,18 @@ export class KnownSecrets {
     return redactKeys(text, this.#values);
   }
 
-  /** Reads what has changed. `opened` is a file that a tool is reading, which may be anywhere. */
-  refresh(opened?: string): void {
+  /** Reads what has changed. The files that a call names count too, wherever they are. */
+  refresh(access?: Access): void {
     const deep = performance.now() - this.#searchedAt > SEARCH_AGAIN_MS;
     if (deep) this.#searchedAt = performance.now();
     const found = this.roots.flatMap((root) => filesUnder(root, deep ? MAX_FOLDERS : 1));
-    for (const path of new Set([...this.#stamps.keys(), ...found, opened ?? ""]))
+    const words = access?.kind === "command" ? access.command.split(/[\s"'=<>|;&()]+/) : [];
+    // Not a path on another host, which Windows would sign in to.
+    const named = words
+      .filter((word) => SECRET_FILE.test(word) && !/^[\\/]{2}/.test(word))
+      .map((word) => resolve(this.roots[0] ?? "", word.replace(/^(~|\$HOME)(?=\/)/, homedir)));
+    if (access && "path" in access) named.push(access.path);
+    for (const path of new Set([...this.#stamps.keys(), ...found, ...named]))
       if (SECRET_FILE.test(path) && !EXAMPLE_FILE.test(basename(path))) this.#read(path);
   }
 
