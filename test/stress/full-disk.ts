@@ -19,7 +19,7 @@ export async function fullDisk(path: string, rounds: number, seed: number): Prom
       const place = { path, home, workspace, url: api.url };
       const large = `old\n${"a line of the user's only copy\n".repeat(2000)}`;
       writeFileSync(join(workspace, "large.txt"), large);
-      await new Cli(place, ["-p", "Start."]).finish();
+      await new Cli(place, [...FLAGS, "-p", "Start."]).finish();
       const file = join(chatFolder(home, chatIds(home)[0] ?? ""), JOURNAL_FILE);
       const stored = readFileSync(file, "utf8");
 

@@ -7,6 +7,7 @@ import { is, isReasoning, mediaOf } from "../context/items";
 import type { Meter } from "../context/meter";
 import { TurnError } from "../context/turn-error";
 import type { Window } from "../context/window";
+import { replyText } from "../journal/entry-text";
 import type { ToolCall } from "../models/messages";
 import { ModelError } from "../models/port";
 import type { AgentHooks } from "../project/hook-agent";
@@ -88,8 +89,7 @@ export class Turn {
     else if (state.queue.size === 0) {
       const silent = limits.steps === 1 && state.window.items.findLast(is("assistant"))?.blocks.length === 0;
       if (silent) state.notify("warning", t("The model ended its turn without a reply."), ["continue"]);
-      const reply = streamed.reply.content.flatMap((block) => (block.type === "text" ? block.text : []));
-      const goesOn = await hooks.keepsGoing(reply.join("\n"), signal);
+      const goesOn = await hooks.keepsGoing(replyText(streamed.reply), signal);
       briefing.tell("hook", hooks.takeNews());
       return goesOn;
     }

@@ -209,7 +209,11 @@ export class Chat {
   async choose(choice: Omit<ChoiceEntry, "type">): Promise<void> {
     this.#writable();
     if (choice.model) await this.#checkModelId(choice.model);
-    this.#agent.state.append({ type: "choice", ...choice });
+    const { state } = this.#agent;
+    const isNew = Object.entries(choice).some(
+      ([key, value]) => value && value !== state.choice[key as keyof typeof choice],
+    );
+    if (isNew) state.append({ type: "choice", ...choice });
     if (choice.model) await this.refresh();
     if (choice.mode === "auto") this.#warnIfUnconfined(await this.checkSandbox());
     this.#view.flush();
