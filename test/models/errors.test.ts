@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { endpointOf } from "../../src/core/models/endpoint";
 import type { RequestMessage } from "../../src/core/models/messages";
+import { startChat } from "../support/chat";
 import { httpError, OVERFLOW_WORDINGS, type OverflowWording, say, think, together } from "../support/fake-api";
 import { clientOf, connect, filler, KEY, serve, user } from "./fixture";
 
@@ -178,4 +179,16 @@ test("only a refusal that names a field of the request is marked as malformed", 
     steps: [httpError(400, "messages.3: bad"), httpError(400, "Rejected by policy.")],
   });
   expect([(await failure()).details.malformed, (await failure()).details.malformed]).toEqual([true, undefined]);
+});
+
+test("a chat whose image is refused drops it with a notice, at the first refusal, and goes on", async () => {
+  const refusal = httpError(500, "image input is not supported");
+  const chat = await startChat({
+    api: { reply: ({ body }) => (JSON.stringify(body.messages).includes('"type":"image"') ? refusal : undefined) },
+  });
+  const image = { kind: "image", label: "a.png", mediaType: "image/png", base64: "AAAA", width: 1, height: 1 } as const;
+  expect(await chat.turn({ text: "See.", attachments: [image] })).toEqual({ kind: "done" });
+  expect(await chat.turn("And now?")).toEqual({ kind: "done" });
+  expect(chat.requests("step")).toHaveLength(3);
+  expect(chat.notices()).toEqual([expect.stringContaining("image")]);
 });

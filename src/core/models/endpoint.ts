@@ -18,7 +18,7 @@ export interface Endpoint extends Connection {
 const DEFAULT_REGIONS: Partial<Record<Provider, string>> = { bedrock: "us-east-1", vertex: "global" };
 
 /** Where each provider's key is set outside the editor. */
-export const KEY_VARIABLES: Partial<Record<Provider, string>> = {
+const KEY_VARIABLES: Partial<Record<Provider, string>> = {
   anthropic: "ANTHROPIC_API_KEY",
   openai: "OPENAI_API_KEY",
 };
