@@ -179,3 +179,15 @@ test.runIf(POSIX)("a glob does not lead out of the workspace", async () => {
   for (const glob of ["link/**", `../${basename(outside)}/**`])
     expect(await text("search", { pattern: "hit", glob })).toBe("No matches.");
 });
+
+test("a file that git tracks is found once, although an ignore rule matches it", async () => {
+  const { text, root } = toolsIn({ ".gitignore": "lib\n", "lib/kept": "hit", "lib/built": "hit", "lib/bin": "\0hit" });
+  for (const args of [
+    ["init", "-q"],
+    ["add", "-f", "lib/kept", "lib/bin"],
+  ])
+    execFileSync("git", args, { cwd: root });
+  expect(await text("list_files", {})).toBe(".gitignore\nlib/bin\nlib/kept");
+  expect(await text("search", { pattern: "hit" })).toBe("lib/kept\n1:hit");
+  expect(await text("search", { pattern: "hit", path: "lib" })).toBe("lib/built\n1:hit\nlib/kept\n1:hit");
+});

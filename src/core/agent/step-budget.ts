@@ -3,7 +3,7 @@ import type { Budgets } from "../context/budgets";
 /** However many calls a step makes, each can say this much. */
 const MIN_TOKENS = 100;
 /** What is held back for each call that has yet to answer: enough for a verdict and a failure. */
-const MAX_RESERVE = 1000;
+const MAX_RESERVE = 400;
 
 /** The tokens for the results of one step. Each takes what it needs, and what it leaves goes to the others. */
 export class StepBudget {

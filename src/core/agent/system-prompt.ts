@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { gitStatus } from "../workspace/git-status";
+import { gitStatus } from "../workspace/git";
 import type { Host } from "./host";
 
 // Every word here is paid for at every step.

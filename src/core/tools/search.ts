@@ -56,7 +56,13 @@ export const searchTool = defineTool({
         const stats = statSync(scope.path);
         if (!stats.isFile() && !stats.isDirectory()) throw new PlainError("Only files and folders can be searched.");
         const matches = new Matches((label) => scope.matches(label) && workspace.searchable(label));
-        const cut = await ripgrep(workspace, { options, paths, signal, take: (text) => matches.take(text) });
+        const cut = await ripgrep(workspace, {
+          options,
+          paths,
+          signal,
+          take: (text) => matches.take(text),
+          lacks: (label) => scope.matches(label) && !matches.byFile.has(label),
+        });
         if (stats.isFile() && matches.onlyBinary)
           return { text: `${workspace.label(scope.path)} is a binary file, and it matches.` };
         return report([...matches.byFile], cut, Math.min(budgetTokens, MAX_TOKENS) - NOTE_TOKENS);

@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { t } from "@vscode/l10n";
 import { PlainError } from "../base/errors";
+import { trackedButIgnored } from "./git";
 import { settlesWithin } from "./process-wait";
 import { startProcess } from "./runner";
 import type { Workspace } from "./workspace";
@@ -10,6 +11,8 @@ export const RIPGREP_SECONDS = 30;
 const MAX_ERROR_CHARACTERS = 1000;
 /** About a million paths. */
 const MAX_LISTING_CHARACTERS = 64 * 2 ** 20;
+/** Windows allows a command line 32,000 characters. */
+const PATHS_PER_RUN = 100;
 /** ripgrep exits with 0 or 1 when all went well, and with this after a bad pattern or an unreadable file. */
 const SOME_ERROR = 2;
 
@@ -33,22 +36,33 @@ interface RipgrepRequest {
   signal?: AbortSignal;
   /** Takes the next piece of output, and gives false once it has had enough. */
   take(text: string): boolean;
+  /** Whether a file that the walk may have skipped is wanted, and has given no output yet. */
+  lacks(label: string): boolean;
 }
 
-/** Runs ripgrep over the files under `paths` that git would not ignore. */
+/** Runs ripgrep over the files under `paths` that git tracks or would not ignore. */
 export async function ripgrep(workspace: Workspace, request: RipgrepRequest): Promise<Cut | undefined> {
-  for (const path of request.paths) {
-    const cut = await walk(workspace, path, request);
+  for (const path of request.paths.map((given) => resolve(workspace.root, given))) {
+    const inGit = statSync(path, { throwIfNoEntry: false })?.isDirectory() && workspace.inRepository(path);
+    const [walked, tracked] = await Promise.all([
+      run(workspace, [path], { ...request, options: [...ignoreOptions(workspace, path), ...request.options] }),
+      inGit ? trackedButIgnored(workspace, path, request.signal) : [],
+    ]);
+    let cut = walked;
+    const missed = tracked.filter((file) => request.lacks(workspace.label(file)));
+    while (!cut && missed.length > 0) cut = await run(workspace, missed.splice(0, PATHS_PER_RUN), request);
     if (cut) return cut;
   }
   return undefined;
 }
 
-async function walk(workspace: Workspace, path: string, { options, signal, take }: RipgrepRequest) {
-  const label = workspace.label(path);
-  // "./" keeps a file named "-" from being read as standard input.
-  const target = workspace.contains(path) && label !== "." ? `./${label}` : label;
-  const args = [...ALWAYS, ...ignoreOptions(workspace, path), ...options, "--", target];
+async function run(workspace: Workspace, paths: string[], { options, signal, take }: RipgrepRequest) {
+  const targets = paths.map((path) => {
+    const label = workspace.label(path);
+    // "./" keeps a file named "-" from being read as standard input.
+    return workspace.contains(path) && label !== "." ? `./${label}` : label;
+  });
+  const args = [...ALWAYS, ...options, "--", ...targets];
   const child = startProcess(await workspace.ripgrep(), args, { cwd: workspace.root });
   let cut: Cut | undefined;
   let errors = "";
@@ -106,6 +120,11 @@ export async function filesUnder(
     }
     return size <= MAX_LISTING_CHARACTERS;
   };
-  const cut = await ripgrep(workspace, { options: ["--files"], paths, signal, take });
+  let listed: Set<string> | undefined;
+  const lacks = (label: string) => {
+    listed ??= new Set(files);
+    return wanted(label) && !listed.has(label);
+  };
+  const cut = await ripgrep(workspace, { options: ["--files"], paths, signal, take, lacks });
   return { files, complete: !cut };
 }
