@@ -1,5 +1,5 @@
+import { lineChanges, mergeChanges } from "../base/line-changes";
 import { FileChangedError } from "../workspace/file-errors";
-import { lineChanges, mergeChanges } from "../workspace/line-changes";
 import { versionOf } from "./file-version";
 import type { CallContext, PreparedCall, ToolOutput } from "./tool";
 
@@ -57,7 +57,7 @@ export async function applyChange({ workspace }: CallContext, changed: Change, r
 async function changedRanges(before: string, after: string): Promise<Range[]> {
   const ranges: Range[] = [];
   let shift = 1;
-  for (const { start, removed, added } of await lineChanges(before, after)) {
+  for (const { start, removed, added } of await lineChanges(before.split("\n"), after.split("\n"))) {
     const [first, last] = [start + shift, start + shift + Math.max(0, added.length - 1)];
     const previous = ranges.at(-1);
     if (previous && first - previous[1] <= 3) previous[1] = last;

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { t } from "@vscode/l10n";
 import { PlainError } from "../base/errors";
-import { changedStretch } from "./line-changes";
+import { changedStretch } from "../base/line-changes";
 
 const MAX_MEGABYTES = 20;
 /** As far as git looks for the NUL byte that marks a binary file. */
@@ -43,7 +43,7 @@ export function encodeChange(bytes: Buffer, before: string, after: string, label
   const bom = bytes.subarray(0, bytes.subarray(0, BOM.length).equals(BOM) ? BOM.length : 0);
   if (isUtf8(bytes) && decode(bytes, label) === before) return Buffer.concat([bom, Buffer.from(after)]);
   // Only whole ASCII lines are safe: a Shift-JIS character can end in an ASCII byte.
-  const { start, removed, added } = changedStretch(before, after);
+  const { start, removed, added } = changedStretch(before.split("\n"), after.split("\n"));
   if (bytes.includes(0) || removed.concat(added).some((line) => /\P{ASCII}/u.test(line)))
     throw new PlainError(t("{0} is not UTF-8, so only its plain ASCII lines can be changed. It is untouched.", label));
   // Latin-1 gives every byte back as it was, whatever the real encoding.

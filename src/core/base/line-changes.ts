@@ -1,5 +1,5 @@
 /** Comparing takes time in the square of this. Past it, all that lies between the first and last change counts as one. */
-const MAX_COMPARED_CHANGES = 2000;
+const MAX_COMPARED_CHANGES = 1000;
 
 /** `start` is the index, from 0, of the first removed line in the old text. */
 export interface LineChange {
@@ -9,8 +9,7 @@ export interface LineChange {
 }
 
 /** The one stretch of lines that covers every difference. */
-export function changedStretch(before: string, after: string): LineChange {
-  const [old, next] = [before.split("\n"), after.split("\n")];
+export function changedStretch(old: string[], next: string[]): LineChange {
   const shorter = Math.min(old.length, next.length);
   let start = 0;
   while (start < shorter && old[start] === next[start]) start++;
@@ -20,10 +19,11 @@ export function changedStretch(before: string, after: string): LineChange {
 }
 
 /** Each stretch of lines that differs, in order. */
-export async function lineChanges(before: string, after: string): Promise<LineChange[]> {
-  if (before === after) return [];
-  const whole = changedStretch(before, after);
-  if (Math.min(whole.removed.length, whole.added.length) <= 1) return [whole];
+export async function lineChanges(old: string[], next: string[]): Promise<LineChange[]> {
+  const whole = changedStretch(old, next);
+  const sizes = [whole.removed.length, whole.added.length];
+  if (sizes.every((size) => size === 0)) return [];
+  if (sizes.includes(0) || sizes.every((size) => size === 1)) return [whole];
   const { diffArrays } = await import("diff");
   const parts = diffArrays(whole.removed, whole.added, { maxEditLength: MAX_COMPARED_CHANGES });
   if (!parts) return [whole];
@@ -43,9 +43,9 @@ export async function lineChanges(before: string, after: string): Promise<LineCh
 
 /** The text with both sets of changes to `base`. Undefined if they touch the same lines. */
 export async function mergeChanges(base: string, ours: string, theirs: string): Promise<string | undefined> {
-  const changes = [...(await lineChanges(base, ours)), ...(await lineChanges(base, theirs))];
-  changes.sort((a, b) => a.start - b.start || a.removed.length - b.removed.length);
   const lines = base.split("\n");
+  const changes = (await Promise.all([ours, theirs].map((text) => lineChanges(lines, text.split("\n"))))).flat();
+  changes.sort((a, b) => a.start - b.start || a.removed.length - b.removed.length);
   const merged: string[][] = [];
   let done = 0;
   for (const { start, removed, added } of changes) {
