@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { call, say } from "../support/fake-api";
+import { call, say, together } from "../support/fake-api";
 import { useRig } from "./support/fixture";
 import {
   card,
@@ -81,13 +81,22 @@ test("a pin shows its size, outlasts a compaction and a reload, and can be taken
 });
 
 for (const [action, kept, gone] of [
-  ["Summarise from here", "First answer.", "Second answer."],
-  ["Summarise up to here", "Second answer.", "First answer."],
+  ["Summarise from here", "First remark.", "Second remark."],
+  ["Summarise up to here", "Second remark.", "First remark."],
 ] as const)
   test(`“${action}” replaces only its side of the prompt`, async () => {
     await startChat(rig);
-    await rig.turn("First.", call("read_file", { path: "src/queue.js" }), say("First answer."));
-    await rig.turn("Second.", call("read_file", { path: "src/store.js" }), say("Second answer."));
+    // A turn's closing reply outlasts a summary. What was said on the way does not.
+    await rig.turn(
+      "First.",
+      together(say("First remark."), call("read_file", { path: "src/queue.js" })),
+      say("First answer."),
+    );
+    await rig.turn(
+      "Second.",
+      together(say("Second remark."), call("read_file", { path: "src/store.js" })),
+      say("Second answer."),
+    );
     await press(row(rig, "Second."), "More actions");
     await rig.chat.getByRole("menuitem", { name: action }).press("Enter");
     await press(preview(), "Compact");

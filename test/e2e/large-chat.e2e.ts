@@ -43,7 +43,7 @@ test("after an hour, a large chat can be resumed in full", async () => {
   await comeBackLater();
   await rig.button(/^Resume in full \(\S*\$0\.\d\d\)/).press("Enter");
   await expect(rig.button(/^Resume/)).toHaveCount(0);
-  expect(await nextRequest(rig)).toContain("word0 word0");
+  expect(await nextRequest(rig)).toContain("word0 ".repeat(8000));
 });
 
 test("or from a summary, which outlasts a reload", async () => {
@@ -53,5 +53,6 @@ test("or from a summary, which outlasts a reload", async () => {
   await rig.reload();
   await expect(card(rig)).toBeVisible();
   await expect(rig.button(/^Resume/)).toHaveCount(0);
-  expect(await nextRequest(rig)).not.toContain("word0 word0");
+  // The start and end of each closing reply stay.
+  expect(await nextRequest(rig)).not.toContain("word0 ".repeat(1000));
 });

@@ -173,7 +173,7 @@ function ItemList({
 
 function LimitList({ usage }: { usage: Usage }) {
   const rows = [
-    [t("Reduction starts"), usage.start === undefined ? t("off") : formatTokens(usage.start), ""],
+    [t("Compaction starts"), usage.start === undefined ? t("off") : formatTokens(usage.start), ""],
     [usage.hard ? t("Window") : t("Soft window"), formatTokens(usage.window), windowSourceTag(usage.windowSource)],
     [t("Model's limit"), formatTokens(usage.limit), limitSourceTag(usage.limitSource)],
   ];

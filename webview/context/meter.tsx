@@ -39,7 +39,7 @@ export function Meter({ usage, label, onClick }: { usage: Usage; label: string; 
         <span
           class="start-mark"
           style={{ left: width(start) }}
-          title={t("Reduction starts at {0}", tokenCount(start))}
+          title={t("Compaction starts at {0}", tokenCount(start))}
         />
       )}
     </div>
