@@ -69,7 +69,7 @@ export class Editor extends Workbench {
     const cache = join(this.profile.folder, "data/User/caches/CachedConfigurations/workspaces");
     const cached = () =>
       (existsSync(cache) ? readdirSync(cache, { recursive: true, withFileTypes: true }) : [])
-        .filter((entry) => entry.name === "configuration.json")
+        .filter((entry) => entry.name === "workspace.json")
         .map((entry) => readFileSync(join(entry.parentPath, entry.name), "utf8"));
     await this.write(name, content);
     await this.open({ workspace: join(this.workspace, name) });
