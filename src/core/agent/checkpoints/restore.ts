@@ -57,10 +57,10 @@ export async function restore(
   if (plan.length === 0) return;
   const { history } = checkpoints;
   const changes = [];
-  for (const { path, target } of plan)
+  for (const { path, target, mine } of plan)
     changes.push({
       path,
-      before: history.keep(path, await asSeen(workspace, path)),
+      before: history.keep(path, await asSeen(workspace, path), mine),
       after: history.keep(path, history.content(path, target)),
       saved: history.keep(path, onDisk(path)),
     });

@@ -10,6 +10,7 @@ import {
   type Stats,
   statSync,
   symlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
 import { t } from "@vscode/l10n";
@@ -104,11 +105,23 @@ function write(workspace: Workspace, path: string, content: Content | undefined)
     mkdirSync(dirname(path), { recursive: true });
     symlinkSync(content.bytes, path);
   } else {
-    replaceFile(path, content.bytes);
+    if (stats?.isFile()) replaceFile(path, content.bytes);
+    else create(path, content.bytes);
     const { mode } = statSync(path);
     const executable = content.kind === "executable";
     if (executable !== Boolean(mode & 0o100))
       chmodSync(path, executable ? mode | ((mode & 0o444) >> 2) : mode & ~0o111);
+  }
+}
+
+/** Without the wait for the disk that replacing a file needs, which adds up over a deleted folder. */
+function create(path: string, bytes: Buffer): void {
+  mkdirSync(dirname(path), { recursive: true });
+  try {
+    writeFileSync(path, bytes);
+  } catch (error) {
+    rmSync(path, { force: true });
+    throw error;
   }
 }
 
