@@ -122,7 +122,7 @@ test("a rewind shows what a command changed, keeps the user's file if told to, a
   await expect(editor.tab("b.txt")).not.toHaveClass(/dirty/);
   await expect(editor.lines()).toHaveText("old");
   await editor.palette("Carryover: Rewind");
-  await editor.quickRow("Undo the last rewind").click();
+  await editor.quickRow("Undo the last rewind or revert").click();
   await expect.poll(texts).toEqual(["new\n", "new\nunsaved typing"]);
   await editor.palette("Notifications: Clear All Notifications");
 });
