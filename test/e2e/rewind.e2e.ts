@@ -129,7 +129,7 @@ test("a rewind shows what a command changed, keeps the user's file if told to, a
 
 test("/handoff starts a clean chat from a prompt that can be edited first", async () => {
   const draft = "Go on counting in count.txt, which is back at one.";
-  rig.api.options.reply = ({ kind }) => say(kind === "summary" ? `<summary>${draft}</summary>` : draft);
+  rig.api.options.reply = () => say(`<prompt>${draft}</prompt>`);
   await rig.send("/handoff");
   await expect(rig.box).toHaveValue(draft);
   rig.api.options.reply = undefined;
