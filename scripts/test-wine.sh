@@ -31,7 +31,8 @@ fi
 
 # Under Wine, Node cannot use a Unix pipe or terminal as a standard stream, so the output goes through a file.
 : >"$work/output.txt"
-WINEPATH='C:\node;C:\node\powershell' POWERSHELL_TELEMETRY_OPTOUT=1 NO_COLOR=1 wine "$node/node.exe" node_modules/vitest/vitest.mjs run --maxWorkers=1 "$@" \
+WINEPATH='C:\node;C:\node\powershell' POWERSHELL_TELEMETRY_OPTOUT=1 NO_COLOR=1 wine "$node/node.exe" node_modules/vitest/vitest.mjs run --maxWorkers=1 \
+  --hookTimeout=600000 --testTimeout=300000 "$@" \
   </dev/null >"$work/output.txt" 2>&1 &
 tail -n +1 -f --pid=$! "$work/output.txt"
 wait $!

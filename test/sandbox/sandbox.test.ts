@@ -156,6 +156,7 @@ describe.skipIf(problem)("in the sandbox", () => {
       writeFileSync(join(root, ".env"), "hush");
       const { run } = sandboxed({}, { root });
       expect(await run("echo b > b.txt && git add -A && git commit -qm second && git status --short")).toBe("[exit 0]");
+      expect(await run("git log -1 --format=%s; cat key.pem")).not.toContain("tracked");
       expect(git("show", "--name-only", "--format=", branch)).toBe("b.txt\n");
     }
   });

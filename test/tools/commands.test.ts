@@ -7,7 +7,6 @@ import { fileURLToPath } from "node:url";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { type RunOptions, runProcess } from "../../src/core/workspace/runner";
 import { inShell, type ShellOptions } from "../../src/core/workspace/shell";
-import { startProgram } from "../../src/core/workspace/start-program";
 import { tempFolder } from "../support/folder";
 import { POSIX, toolsIn, UnsavedBuffers } from "./harness";
 
@@ -180,7 +179,7 @@ describe.runIf(POSIX)("in a POSIX shell", () => {
     for (const environment of [
       await text("run_command", { command: "env" }),
       (await runShell("env", { cwd, timeoutMs: 30_000 })).stdout,
-      await textOf((await startProgram("env", [], { cwd })).stdout),
+      (await runProcess("env", [], { cwd })).stdout.toString(),
     ])
       expect([environment.includes("OTHER=passed on"), environment.includes(key)]).toEqual([true, false]);
   });
@@ -204,7 +203,7 @@ describe.runIf(POSIX)("in a POSIX shell", () => {
     await expect(call("run_command", { command: "ls" })).rejects.toThrow("/no/such/shell could not start");
     await expect(toolsIn().call("run_command", { command: `: ${"x".repeat(3e6)}` })).rejects.toThrow("too long");
     await expect(runShell("ls", { cwd: join(root, "gone"), timeoutMs: 30_000 })).rejects.toThrow("no longer exists");
-    expect(await (await startProgram("/no/such/program", [], { cwd: root })).exited).toMatch(/could not start.*ENOENT/);
+    await expect(runProcess("/no/such/program", [], { cwd: root })).rejects.toThrow(/could not start.*ENOENT/);
   });
 
   test("a program that prints too much is cut, and one that is killed does not pass for a success", async () => {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { findProgram } from "../../src/core/workspace/process-environment";
-import { chooseShell, systemProgram } from "../../src/core/workspace/shell-kind";
+import { chooseShell, hookShell, shellKind, systemProgram } from "../../src/core/workspace/shell-kind";
 import { openProject, signal } from "../project/open-project";
 import { POSIX, toolsIn } from "./harness";
 
@@ -53,17 +53,20 @@ describe.each(SHELLS as string[])("in %s", (shell) => {
     await expect.poll(() => tryKill(Number.parseInt(text, 10)), { timeout: 20_000 }).toBe(false);
   });
 
-  test("hooks still run in bash, unless they ask for PowerShell", async () => {
-    const hooks = [
-      { command: 'sh "$CLAUDE_PROJECT_DIR"/x.sh' },
-      { command: "($input | ConvertFrom-Json).source", shell: "powershell" },
-    ];
-    const settings = JSON.stringify({ hooks: { SessionStart: [{ hooks }] } });
-    const { project, host, root } = openProject({ ".claude/settings.json": settings, "x.sh": "echo sh | tee ran" });
-    vi.spyOn(host.workspace, "shell", "get").mockReturnValue(shell);
-    expect(await project.hooks.sessionStart("startup", signal)).toBe("sh\n\nstartup");
-    expect(existsSync(join(root, "ran"))).toBe(true);
-  });
+  test.runIf(shellKind(hookShell(shell)) === "posix")(
+    "hooks still run in bash, unless they ask for PowerShell",
+    async () => {
+      const hooks = [
+        { command: 'sh "$CLAUDE_PROJECT_DIR"/x.sh' },
+        { command: "($input | ConvertFrom-Json).source", shell: "powershell" },
+      ];
+      const settings = JSON.stringify({ hooks: { SessionStart: [{ hooks }] } });
+      const { project, host, root } = openProject({ ".claude/settings.json": settings, "x.sh": "echo sh | tee ran" });
+      vi.spyOn(host.workspace, "shell", "get").mockReturnValue(shell);
+      expect(await project.hooks.sessionStart("startup", signal)).toBe("sh\n\nstartup");
+      expect(existsSync(join(root, "ran"))).toBe(true);
+    },
+  );
 });
 
 function tryKill(pid: number): boolean {

@@ -25,6 +25,7 @@ const TOOLS: Record<string, { names: string[]; fields?: Record<string, string> }
   list_files: { names: ["Glob", "LS"], fields: { glob: "pattern" } },
   search: { names: ["Grep"] },
   web_fetch: { names: ["WebFetch"] },
+  web_search: { names: ["WebSearch"] },
   agent: { names: ["Agent", "Task"], fields: { task: "prompt", agent: "subagent_type" } },
   skill: { names: ["Skill"], fields: { name: "skill" } },
   ask_user: { names: ["AskUserQuestion"] },

@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
 import { PlainError } from "../base/errors";
+import { startProcess } from "../workspace/runner";
 
 const COMMON_FLAGS = ["--no-config", "--no-ignore", "--text", "--encoding=none", "--path-separator=/"];
 
@@ -17,13 +17,9 @@ export function linesFrom(
   tooMany = new AbortController(),
 ): Promise<string[]> {
   return new Promise((resolve, reject) => {
-    const child = spawn(ripgrep, [...COMMON_FLAGS, ...args], {
-      cwd,
-      env: {},
-      stdio: ["ignore", "pipe", "pipe"],
-      signal,
-      windowsHide: true,
-    });
+    signal.throwIfAborted();
+    const child = startProcess(ripgrep, [...COMMON_FLAGS, ...args], { cwd });
+    signal.addEventListener("abort", child.kill);
     tooMany.signal.addEventListener("abort", () => {
       child.kill();
       resolve([]);
@@ -39,11 +35,13 @@ export function linesFrom(
     child.stderr.setEncoding("utf8").on("data", (text: string) => {
       complaint += text;
     });
-    child.on("error", reject).on("close", (code) => {
+    void child.exited.then((code) => {
+      signal.removeEventListener("abort", child.kill);
+      if (signal.aborted) return reject(signal.reason);
       // A blob's temporary file may vanish during the search, and a subagent may have no blobs.
       const harmless = lines.length > 0 || /\(os error 2\)|No files were searched/.test(complaint);
       if (code === 0 || code === 1 || harmless) resolve(lines);
       else reject(new PlainError(`The search failed: ${complaint.trim()}`));
-    });
+    }, reject);
   });
 }

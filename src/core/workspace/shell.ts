@@ -1,9 +1,6 @@
 import type { ProcessOptions } from "./runner";
 import { chooseShell, shellArguments, shellKind } from "./shell-kind";
 
-export { childEnvironment } from "./process-environment";
-export { settlesWithin } from "./process-wait";
-
 /** Nobody is there to page, edit or type a password. */
 const UNATTENDED = {
   ...(process.platform !== "win32" && { PAGER: "cat", MANPAGER: "cat" }),

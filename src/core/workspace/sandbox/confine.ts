@@ -57,7 +57,7 @@ export async function openConfinement(roots: string[], programs: LinuxPrograms |
       for (let attempt = 1; ; attempt++) {
         const [, found] = await Promise.all([platform.prepare?.(), workspacePaths.now(text, rules)]);
         const forGit = found.hiddenInside.length > 0 && /\bgit\b/.test(text);
-        const { paths, env } = forGit ? await fitForGit(found, roots, folder, signal) : { paths: found, env: {} };
+        const { paths, env } = forGit ? await fitForGit(text, found, roots, folder, signal) : { paths: found, env: {} };
         signal.throwIfAborted();
         const variables = { ...options.env, ...env, ...npmWithoutTokens(folder), NODE_USE_ENV_PROXY: "1" };
         const process = await platform.start(line, paths, { ...options, env: variables, input: { open: true } });

@@ -4,7 +4,8 @@ import { messageOf } from "../../base/errors";
 import { findProgram } from "../process-environment";
 import { runProcess } from "../runner";
 
-const PROBE_MS = 10_000;
+/** Long, because a busy machine must not pass for one without a sandbox. */
+const PROBE_SECONDS = 60;
 
 export type LinuxPrograms = Record<"bwrap" | "socat" | "nsenter", string>;
 
@@ -27,7 +28,7 @@ export async function probe(): Promise<Probe> {
   const network = ["--unshare-user", "--unshare-net", "--dev-bind", "/", "/"];
   const files = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"];
   // As for a command, the network is entered from outside.
-  const script = `"$1" ${network.join(" ")} /bin/sh -c 'echo $$; exec sleep 10' | {
+  const script = `"$1" ${network.join(" ")} /bin/sh -c 'echo $$; exec sleep ${PROBE_SECONDS}' | {
     read -r pid || exit 1
     "$2" -t "$pid" -U -n --preserve-credentials "$1" ${files.join(" ")} /bin/sh -c :; code=$?
     kill "$pid"; exit $code; }`;
@@ -35,10 +36,12 @@ export async function probe(): Promise<Probe> {
 }
 
 async function attempt(file: string, args: string[], success: Probe): Promise<Probe> {
-  const { exitCode, stderr } = await runProcess(file, args, { cwd: "/", timeoutMs: PROBE_MS }).catch((error) => ({
-    exitCode: 1,
-    stderr: messageOf(error),
-  }));
+  const { exitCode, stderr } = await runProcess(file, args, { cwd: "/", timeoutMs: PROBE_SECONDS * 1000 }).catch(
+    (error) => ({
+      exitCode: 1,
+      stderr: messageOf(error),
+    }),
+  );
   return exitCode === 0
     ? success
     : { problem: t("It cannot start here: {0}", stderr.trim().split("\n")[0] || exitCode) };

@@ -1,7 +1,7 @@
 // What git and npm need to work with some of their files hidden.
 import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { runProcess } from "../runner";
 import { type Paths, realPaths, textOf } from "./paths";
 
@@ -37,16 +37,17 @@ export function npmWithoutTokens(folder: string): Record<string, string> {
 
 /**
  * git stops at a file that it cannot read. So the hidden files that it tracks, and could print from its own objects
- * anyway, are shown again, and it is told to ignore the others.
+ * anyway, are shown again unless the command names them, and it is told to ignore the others.
  */
-export async function fitForGit(paths: Paths, roots: string[], folder: string, signal: AbortSignal) {
+export async function fitForGit(command: string, paths: Paths, roots: string[], folder: string, signal: AbortSignal) {
   const git = (cwd: string, ...args: string[]) =>
     runProcess("git", ["-c", "core.fsmonitor=false", "--literal-pathspecs", ...args], { cwd, signal }).then(
       ({ stdout }) => stdout.toString(),
       () => "",
     );
   const trackedIn = async (root: string) => {
-    const inside = paths.hiddenInside.filter((path) => path.startsWith(`${root}/`));
+    const named = (name: string) => command.includes(name) || command.includes(`${dirname(name)}/*`);
+    const inside = paths.hiddenInside.filter((path) => path.startsWith(`${root}/`) && !named(relative(root, path)));
     const listed = inside.length > 0 ? (await git(root, "ls-files", "-z", "--", ...inside)).split("\0") : [];
     const files = new Set(listed.map((name) => `${root}/${name}`));
     // A hidden folder would look emptied, and a commit would delete its files.
