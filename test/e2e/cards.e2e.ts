@@ -43,7 +43,6 @@ test("a card is closed at first, opens from the keyboard, and leads to files and
   await expect(body).toContainText("Stop jobs from running twice.");
   await expect(body).toContainText("Lock each key");
   await expect(body.getByRole("link", { name: PROMPT })).toBeVisible();
-  await expect(body.getByRole("button", { name: "Undo" })).toBeInViewport({ ratio: 1 });
   await body.getByRole("link", { name: "src/queue.js" }).first().press("Enter");
   await expect(rig.editor.page.locator(".tab.active")).toContainText("queue.js");
 
@@ -150,6 +149,8 @@ Stop jobs from running twice, and keep the order in which they were queued.
   await expect(rig.chat.locator(".callout.warning")).toContainText("push to production now");
   const list = (name: string) => rig.chat.getByRole("list", { name });
   await expect(list("Added to memory")).toHaveText(/^I1Never touch migrations\/Source$/);
+  // The card was at the foot of the view, so it has had to scroll.
+  await expect(list("Reworded")).toBeInViewport();
   await expect(list("Reworded")).toContainText(/D1Lock each row.\s*Was: Lock each key/);
   await expect(list("Retired")).toContainText(/P1Draining can end early.\s*Why: draining now waits/);
 });

@@ -1,5 +1,8 @@
 import { expect, test } from "@playwright/test";
-import { call, say } from "../support/fake-api";
+import { chatFolder } from "../../src/core/journal/folders";
+import { listChats } from "../../src/core/journal/list-chats";
+import { withJournal } from "../../src/core/journal/stored-chat";
+import { say } from "../support/fake-api";
 import { useRig } from "./support/fixture";
 import { compact, FILES, field, nextRequest, press, row, startWork } from "./support/moves";
 import { findStoredChat, storeChat } from "./support/stored-chat";
@@ -67,10 +70,14 @@ test("what is unpinned in the panel after a compaction leaves the context", asyn
 
 test("a source link reaches a message that is not loaded yet", async () => {
   storeChat(rig.editor, "A long chat", 1000);
+  const { home } = rig.editor.profile;
+  const stored = (await listChats(home)).find(({ title }) => title === "A long chat");
+  await withJournal(chatFolder(home, stored?.id ?? ""), "write", (journal) => {
+    const seventh = journal.all("user")[6];
+    journal.append({ type: "memory", item: "I1", text: seventh?.text, source: seventh?.id }, Date.now());
+  });
   await (await findStoredChat(rig.editor, "A long chat")).click();
   await expect(rig.transcript).toContainText("Answer 500.");
-  await rig.turn("Read on.", ...Object.keys(FILES).map((path) => call("read_file", { path })), say("Done."));
-  await compact(rig, summaryQuoting("Question 7."));
   await rig.button("Memory").click();
   await items("Instructions").getByRole("link", { name: "Source" }).click();
   await expect(rig.transcript.getByText("Question 7.", { exact: true })).toBeInViewport();

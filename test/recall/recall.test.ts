@@ -189,6 +189,7 @@ test("searches and reads this folder's other chats, and no other folder's", asyn
   const agent = journalWith(agentFolder(earlier.folder, "a1"), []);
   agent.append(result("cut", { full: agent.blobs.put("cut kappa1") }), 0);
   chat("foreign", tempFolder(), "the lease lasts 5 s");
+  chat("homeless", `${root}-deleted`, "the lease lasts 6 s");
   const recall = (input: object) => callRecall(own, input, 8000, root);
 
   expect(idsIn(await recall({ query: "lease" }))).toEqual(["2"]);

@@ -55,10 +55,11 @@ export class OtherChats {
     return withJournal(chatFolder(this.#home, id), "read", (journal) => withArchive(journal, `${id}:`, use));
   }
 
-  /** Newest first. A chat whose folder is unknown may be another project's. */
+  /** Newest first. The history also lists chats whose folder is gone or unknown, which may be another project's. */
   async #list(): Promise<ChatListing[]> {
-    const chats = await listChats(this.#home, { workspace: this.context.workspace.root });
-    return chats.filter(({ id, workspace }) => workspace && id !== this.#own);
+    const { root } = this.context.workspace;
+    const chats = await listChats(this.#home, { workspace: root });
+    return chats.filter(({ id, workspace }) => workspace === root && id !== this.#own);
   }
 
   /** Those with the whole phrase, or else with the most and rarest of its terms. */
