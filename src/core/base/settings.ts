@@ -83,11 +83,8 @@ const SETTINGS = z.object({
   sandbox: z._default(z.boolean({ error: () => t("It must be true or false.") }), true),
   /** Empty: that of the user's terminal. */
   shell: z._default(text, ""),
-  /** gitignore patterns that no file tool may touch. */
-  ignore: z._default(texts, [
-    ...[".env", ".env.*", "!.env.example", "!.env.sample", "!.env.template"],
-    ...["*.pem", "*.key", "*.p12", "id_rsa", "id_ecdsa", "id_ed25519"],
-  ]),
+  /** gitignore patterns that no file tool may touch, besides the built-in ones. */
+  ignore: z._default(texts, []),
   notesPath: z._default(name, "NOTES.md"),
 });
 
