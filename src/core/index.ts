@@ -9,7 +9,6 @@ export { lineDiff } from "./base/line-diff";
 export { linesOf } from "./base/lines-of";
 export { redactKeys } from "./base/secrets";
 export { checkSettings, DEFAULT_SETTINGS, type Settings } from "./base/settings";
-export { estimateTokens } from "./base/tokens";
 export { parseWindowSize } from "./base/window-size";
 export { priceAttachment } from "./chat/attachments";
 export type { RestoredFile, RestoreOptions, RestoreResult, RewindOptions, RewindPreview } from "./chat/changes";

@@ -32,7 +32,7 @@ export type {
 export type { MemoryKind } from "./compaction/memory/items";
 export type { CompactOptions } from "./compaction/plan";
 export { CATEGORIES, type Category, type Limits, type Usage } from "./context/usage";
-export type { ClearingEntry, CompactionReport, MemoryChanges, MemoryItem, NoticeAction } from "./journal/entries";
+export type { ClearingEntry, CompactionReport, MemoryItem, NoticeAction } from "./journal/entries";
 export type { ImageType } from "./models/messages";
 export type { SetupItem } from "./project/setup-report";
 export {

@@ -51,9 +51,13 @@ export async function recordEveryKind(host: Host, api: FakeApi): Promise<string>
   chat.memory.undo(lastId("card"));
   api.summaries.push(summary({ decisions: ["The limit is 5."], open: ["Refunds are untested."] }));
   await play("/compact the limit");
-  await chat.memory.editSummary(lastId("card"), `${chat.memory.summaryText(lastId("card"))}\n\n- Ask about refunds.`);
-  api.steps.push(say("NEXT: refunds\nSETTLED: the limit\nOPEN: UNKNOWN"));
+  await chat.memory.editSummary(
+    lastId("card"),
+    chat.memory.summaryText(lastId("card")).replace("## Next steps", "$&\n- Ask about refunds."),
+  );
+  api.steps.push(say("Next come refunds. The limit is settled."));
   await chat.memory.check(lastId("card"));
+  await chat.memory.add("I", "Keep prices in cents.");
   await play("/autocompact");
   await play("Thank you.", httpError(400, "prompt is too long: 19500 tokens > 19000 maximum"));
   await chat.close();

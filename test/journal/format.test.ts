@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { Chat } from "../../src/core/chat/chat";
@@ -45,7 +45,7 @@ test("the sample of the current format has every kind of entry, and the docs des
   expect(KINDS.filter((kind) => !docs.includes(`| \`${kind}\` |`))).toEqual([]);
 });
 
-test.each(chatIds(SAMPLES))("the sample %s opens, shows, exports and goes on", async (id) => {
+test.each(chatIds(SAMPLES))("the sample %s opens, shows, exports, goes on and rewinds", async (id) => {
   const run = await startChat();
   cpSync(chatFolder(SAMPLES, id), chatFolder(run.host.home, id), { recursive: true });
   run.chat = await Chat.open(run.host, id);
@@ -66,4 +66,11 @@ test.each(chatIds(SAMPLES))("the sample %s opens, shows, exports and goes on", a
     expect(request?.text).toContain(text);
   expect(request?.text).not.toContain("Delete the logs.");
   expect(request?.results[0]).toContain("order 77 was reserved");
+
+  // The sample's folder is gone, so the chat goes on in this one, where its edit is found and taken back.
+  const cart = join(run.host.workspace.root, "cart.js");
+  writeFileSync(cart, "export const limit = 5;\n");
+  await run.chat.changes.rewind(run.chat.changes.prompts()[0]?.id ?? 0, { conversation: true, code: true });
+  expect(readFileSync(cart, "utf8")).toBe("export const limit = 1;\n");
+  expect(run.rows("user")).toEqual([]);
 });

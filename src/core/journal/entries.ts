@@ -284,7 +284,11 @@ const body = z.discriminatedUnion("type", [
     count: maybe(z.object({ counted: number, estimate: number })),
   }),
   // A request that produced no `assistant` entry.
-  entry("spend", { reason: z.enum(["summary", "warm", "check", "handoff", "agent", "search", "discarded"]), bill, tally }),
+  entry("spend", {
+    reason: z.enum(["summary", "warm", "check", "handoff", "agent", "search", "discarded"]),
+    bill,
+    tally,
+  }),
 ]);
 
 export const isEntry = (value: unknown): value is Entry =>
