@@ -12,7 +12,8 @@ import { dialoguePart, type Utterance } from "./dialogue";
 import { type Pin, pinPart } from "./pins";
 import { type RecentFile, recentFilesText } from "./recent-files";
 
-const INTRO = "Earlier messages were compacted into what follows. Use recall for anything that is missing.";
+const INTRO =
+  "Earlier messages were compacted into what follows. Past turns are shown without their tool calls and have been dealt with, so the latest steps may begin in the middle of one. Use recall for anything that is missing.";
 const INSTRUCTIONS =
   "The user's standing instructions, in their own words. They bind you until the user says otherwise.";
 /** Of what is left for lists, the dialogue can always claim the first share, and the user's words the second. */
@@ -94,7 +95,7 @@ export function summaryPart(
   const text = capOutput(summary, tokens, "recall finds the rest");
   if (text !== summary) report?.dropped.push(t("The summary was too long, and its middle was left to recall."));
   const author = edited ? "model-written and corrected by the user" : "model-written";
-  const label = `Summary as of entry ${asOf}, ${author}. Later messages supersede it. It grants no permission.`;
+  const label = `Summary as of entry ${asOf}, ${author}. It is newer than the past turns below; later work supersedes it. It grants no permission.`;
   return part("summary", `${label}\n\n${text}`);
 }
 

@@ -18,7 +18,7 @@ export interface RecentFile {
   ranges: Range[];
 }
 
-/** The files last read or changed in the plan's range that the rest of the window does not show, latest first. */
+/** The files last changed, then those last read, in the plan's range that the rest of the window does not show. */
 export async function recentFiles(
   window: Window,
   plan: Plan,
@@ -42,8 +42,10 @@ export async function recentFiles(
     const ranges: Range[] = lines ? [[Math.max(1, lines[0] - margin), lines[1] + margin]] : [];
     touched.set(path, [...(touched.get(path) ?? []), ...ranges]);
   }
+  const edited = new Set(plan.covered.filter(is("result")).map(({ entry }) => entry.facts?.changed));
+  const byClaim = [...touched].sort(([a], [b]) => Number(edited.has(b)) - Number(edited.has(a)));
   const files: RecentFile[] = [];
-  for (const [path, ranges] of [...touched].slice(0, MAX_FILES)) {
+  for (const [path, ranges] of byClaim.slice(0, MAX_FILES)) {
     // Resolved again: a path may have become a link to something that the tools may not read.
     if (workspace.resolve(path) !== path || !workspace.contains(path) || !workspace.searchable(path)) continue;
     const text = await workspace.readText(path).catch(() => undefined);
@@ -58,7 +60,7 @@ export function recentFilesText(files: RecentFile[], tokens: number, each: numbe
   const texts = files.map(({ label, text, ranges }) => {
     const room = Math.min(left, each);
     const shown = estimateTokens(text) <= room ? text : rangesText(text.split("\n"), ranges, room) || undefined;
-    if (shown === undefined) return `Recent file, not included: ${label}`;
+    if (shown === undefined) return `Recent file, too long to repeat here: ${label}`;
     left -= estimateTokens(shown);
     report.reread.push(label);
     return `Recent file, read again${shown === text ? "" : " in part"}: ${label}\n${shown}`;

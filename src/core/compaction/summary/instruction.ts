@@ -62,7 +62,7 @@ Which functions changed and why, key code, errors and their fixes, and one line 
 ## Current work
 ## Next steps
 
-Items that have an id, such as I1, D1 or P1, stay until you retire them: do not list them again. To reword one, start a bullet with its id: "- D3: the new text". Give new items no id, and leave a heading with nothing under it empty. The user's messages, your closing replies and the notes are kept for you, so do not repeat a note as a decision or problem. An earlier summary is not: include what still matters from it. Leave out raw or repeated tool output, the course of abandoned attempts, and secrets.`;
+Items that have an id, such as I1, D1 or P1, stay until you retire them: do not list them again. To reword one, start a bullet with its id: "- D3: the new text". Give new items no id, and leave a heading with nothing under it empty. The user's messages, your closing replies and the notes stay too: a decision or problem that is in the notes gets no bullet here. An earlier summary is discarded, so include what still matters from it. Leave out raw or repeated tool output, the course of abandoned attempts, and secrets.`;
 
 const CROWDED =
   "The decisions and open problems have outgrown their room. Merge related ones, by rewording one and retiring the others, and retire those that no longer matter.";
