@@ -4,7 +4,9 @@ import {
   archiveNotes,
   archiveOf,
   CATEGORIES,
+  categoryLabel,
   formatSpending,
+  limitSourceTag,
   memoryCommand,
   messageOf,
   NotesFile,
@@ -12,6 +14,7 @@ import {
   setupText,
   type TurnEnd,
   taskNotes,
+  windowSourceLabel,
 } from "../core";
 import { count, dateAndTime, dollars, table } from "./format";
 import { parseMode } from "./options";
@@ -44,8 +47,9 @@ const COMMANDS = {
     const used = CATEGORIES.filter((name) => usage.categories[name] > 0);
     return [
       t("{0}: {1} of {2} tokens", model, `${usage.estimated ? "~" : ""}${count(usage.tokens)}`, count(usage.window)),
-      table(used.map((name) => [`  ${name}`, count(usage.categories[name]).padStart(9)])),
-      t("Window from: {0}. Limit: {1}, from: {2}.", usage.windowSource, count(usage.limit), usage.limitSource),
+      table(used.map((name) => [`  ${categoryLabel(name)}`, count(usage.categories[name]).padStart(9)])),
+      windowSourceLabel(usage.windowSource),
+      `${t("Model's limit")}: ${count(usage.limit)} (${limitSourceTag(usage.limitSource)})`,
       usage.start ? t("Compaction starts at {0}.", count(usage.start)) : t("Automatic compaction is off."),
       t(
         "Cost so far: {0}, with {1}% of input read from cache.",

@@ -9,6 +9,7 @@ export {
   connectQuestion,
   formatCost,
   formatTokens,
+  limitSourceTag,
   modeLabel,
   sandboxLabel,
   windowSourceLabel,

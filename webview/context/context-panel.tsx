@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import { useEffect, useState } from "preact/hooks";
 import type { ChatStatus, ContextReport, Usage } from "../../src/core/view";
-import { formatCost, formatSpending, formatTokens } from "../../src/core/view";
+import { formatCost, formatSpending, formatTokens, limitSourceTag } from "../../src/core/view";
 import { act, call } from "../state/host";
 import { chat, readOnly, reveal, showPreview, status } from "../state/store";
 import { useQuery } from "../state/use-query";
@@ -14,7 +14,7 @@ import { Part } from "../ui/part";
 import { portionsOf } from "./grid-cells";
 import { HistoryChart } from "./history-chart";
 import { Panel } from "./panel";
-import { limitSourceTag, shareLabel, windowSourceTag } from "./wording";
+import { shareLabel, windowSourceTag } from "./wording";
 
 const CELLS = 200;
 const EXCERPT_CHARACTERS = 120;

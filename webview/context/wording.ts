@@ -16,12 +16,3 @@ export const windowSourceTag = (source: Limits["windowSource"]): string =>
     environment: "CARRYOVER_AUTOCOMPACT",
     limit: t("model's limit"),
   })[source];
-
-export const limitSourceTag = (source: Limits["limitSource"]): string =>
-  ({
-    server: t("from the server"),
-    table: t("from the model table"),
-    guess: t("a guess"),
-    setting: t("your setting"),
-    error: t("learned from an overflow"),
-  })[source];

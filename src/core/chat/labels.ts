@@ -43,6 +43,16 @@ export const windowSourceLabel = (source: Limits["windowSource"]): string =>
     limit: t("The window is the model's limit."),
   })[source];
 
+/** A word or two, to stand beside the figure. */
+export const limitSourceTag = (source: Limits["limitSource"]): string =>
+  ({
+    server: t("from the server"),
+    table: t("from the model table"),
+    guess: t("a guess"),
+    setting: t("your setting"),
+    error: t("learned from an overflow"),
+  })[source];
+
 export const sandboxLabel = (sandbox: SandboxStatus): string =>
   sandbox.on ? t("The sandbox is on.") : t("There is no sandbox. {0}", sandbox.reason);
 
