@@ -60,6 +60,8 @@ export const together = (...replies: FakeReply[]): FakeReply => ({
 
 interface SummaryParts {
   goal?: string;
+  /** The user's words. */
+  instructions?: string[];
   decisions?: string[];
   open?: string[];
   files?: string[];
@@ -73,6 +75,7 @@ export function summary(parts: SummaryParts = {}): FakeReply {
   const list = (items: string[] = []) => items.map((item) => `- ${item}`).join("\n");
   const sections = {
     Goal: parts.goal ?? "Finish the task that the user set, keeping the existing behaviour of the project intact.",
+    ...(parts.instructions && { Instructions: list(parts.instructions.map((words) => `"${words}"`)) }),
     Decisions: list(parts.decisions),
     "Open problems": list(parts.open) + (parts.retired ? `\nRetired: ${parts.retired.join(", ")}` : ""),
     Files: list(parts.files),
