@@ -175,10 +175,15 @@ test("a command asks while an edit is only in an unsaved buffer", async () => {
 });
 
 test("a rule for git diff does not let it write a file", async () => {
-  const { decide } = judgeIn();
-  expect(await decide(command("git diff --output=../x"), { allow: ["git diff"] })).toMatchObject({
+  const { decide, verdict } = judgeIn();
+  const allow = ["git diff", "git add", "echo"];
+  expect(await decide(command("git diff --output=../x"), { allow })).toMatchObject({
     ask: { rules: ["git diff --output=../x $"] },
   });
+  for (const line of ["git diff --output=$HOME/x", "git diff --output ../x", "git diff $(echo --output=../x)"])
+    expect(await verdict(command(line), { allow }), line).toBe("ask");
+  for (const line of ["git diff HEAD -- *.ts", "git add *.ts"])
+    expect(await verdict(command(line), { allow }), line).toBe("allow");
 });
 
 /** Whether one deny rule stops each call, in `auto`. */

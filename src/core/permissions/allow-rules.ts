@@ -26,8 +26,17 @@ function covers(rule: string, call: Call, shell: string): boolean {
   const exact = rule.trimEnd().endsWith(EXACT);
   const [words, ...more] = callsOf(rule.trim().replace(/ [$*]$/, ""), shell) ?? [];
   if (!words || more.length > 0 || (exact && words.length !== call.length)) return false;
-  if (call[0] === "git" && call.slice(words.length).some((word) => /^--output(=|$)/.test(word ?? ""))) return false;
+  if (call[0] === "git" && mayNameOutput(call, words.length)) return false;
   return words.every((word, index) => word !== undefined && word === call[index]);
+}
+
+/** Before `--`, a word that only the shell can work out may turn into the option too. */
+function mayNameOutput(call: Call, from: number): boolean {
+  const takesIt = call.some((word) => /^(blame|diff|log|show)$/.test(word ?? ""));
+  return call.some(
+    (word, at) =>
+      at >= from && (word === undefined ? takesIt && !call.slice(0, at).includes("--") : /^--output(=|$)/.test(word)),
+  );
 }
 
 function ruleFor(call: Call, shell: string): string {
