@@ -137,6 +137,27 @@ test.runIf(POSIX)(
   },
 );
 
+test("a secret is known however deep its file lies, and however many folders come before it", async () => {
+  const many = Array.from({ length: 600 }, (_, n) => [`packages/${n}/index.ts`, ""]);
+  const files = { ...Object.fromEntries(many), "tools/.ci/deep/.npmrc": "_authToken=deep-registry-login" };
+  const chat = await startChat({ files });
+  await chat.turn("Go.", call("search", { pattern: "authToken" }));
+  expect(chat.requests("step")[1]?.results[0]).toContain("_authToken=[secret masked]");
+});
+
+test("write_file replaces only a file that the model has seen as it is now, also after a reload", async () => {
+  const chat = await startChat({ files: { a: "one\n" } });
+  const write = call("write_file", { path: "a", content: "the agent's\n" });
+  await chat.turn("Unread.", write, read("a"));
+  expect(chat.read("a")).toBe("one\n");
+  writeFileSync(chat.path("a"), "one\nmine\n");
+  await chat.turn("Changed since.", write, read("a"));
+  expect(chat.read("a")).toBe("one\nmine\n");
+  await chat.reload();
+  await chat.turn("Read.", write);
+  expect(chat.read("a")).toBe("the agent's\n");
+});
+
 test("notes are not written in Restricted Mode, and plan mode asks before one is deleted", async () => {
   const add = call("notes", { action: "add", section: "open", text: "A leak" });
   const restricted = await startChat({ host: { trusted: () => false } });

@@ -28,7 +28,7 @@ export class Gate {
     hook?: Policy["hook"],
   ): Promise<Approval> {
     const { permissions, notes, secrets, ask } = this.parts;
-    secrets.refresh(access);
+    await secrets.refresh(access);
     const chosen = this.parts.mode();
     const mode = (await notes.needsApproval(access)) && chosen !== "plan" ? "ask" : chosen;
     const askAboutCall: AskUser | undefined = ask && ((question) => ask({ ...question, callId: call.id }, signal));
@@ -40,7 +40,7 @@ export class Gate {
     const { checkpoints, secrets } = this.parts;
     if (access.kind === "command" || access.kind === "external") {
       const output = await checkpoints.duringCommand(run, signal);
-      secrets.refresh();
+      await secrets.refresh();
       // Not for files that are read, whose examples and test data the model has to see in order to edit them.
       const text = await maskSecrets(output.text);
       return {
@@ -55,6 +55,12 @@ export class Gate {
   }
 
   readonly redact = (text: string): string => this.parts.secrets.redact(text);
+
+  /** For a text that no call has brought, such as a file that is read again after the chat was reopened. */
+  readonly redactAfresh = async (text: string): Promise<string> => {
+    await this.parts.secrets.refresh();
+    return this.redact(text);
+  };
 
   /** The output without the project's secrets. */
   masked<Output extends ToolOutput>(output: Output): Output {

@@ -1,14 +1,14 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { redactKeys } from "../base/secrets";
 import type { Access } from "../tools/tool";
+import { FolderWalk } from "../workspace/folder-walk";
 
 /** Files that hold secrets as named values, or in URLs. */
 const SECRET_FILE =
   /(^|[\\/])(\.env\.[^\\/]*|[^\\/]*\.env|\.envrc|\.dev\.vars|\.npmrc|\.yarnrc(\.yml)?|[._]netrc|\.pypirc|\.git-credentials|\.gitconfig|\.git[\\/](.+[\\/])?config)$/i;
 const EXAMPLE_FILE = /example|sample|template/i;
-const SKIPPED_FOLDER = /^(node_modules|vendor|target|dist|build|venv|\..*)$/;
 const SECRET_NAME = /secret|token|passw(or)?d|credential|(key|(^|[_.-])(pass|pw|auth|salt|dsn|pat)|extraheader)$/i;
 
 /** `NAME=value`, `name: value` and `name = "value"`. The name may be an address, as in .npmrc. */
@@ -16,18 +16,20 @@ const NAMED_VALUE = /^[ \t]*(?:export )?([^\s=#]+?)[ \t]*(?:=|:[ \t])[ \t]*(?:"(
 const URL_LOGIN = /:\/\/([^\s/@:]*)(?::([^\s/@]+))?@/g;
 const NETRC_PASSWORD = /(?<=^|\s)password[ \t]+([^\s=]\S*)/g;
 
-const MAX_FOLDERS = 500;
 const MAX_FILE_BYTES = 256 * 1024;
-const SEARCH_AGAIN_MS = 30_000;
+/** A search that is not quick is spaced, so that searches take a twentieth of the time at most. */
+const SEARCH = { quickMs: 20, timesTheLast: 20 };
 
 /** The secret values in a project's settings files and in the environment. Most have no form that a scanner would know. */
 export class KnownSecrets {
   /** Only grows: a secret stays one after its file is gone. */
   readonly #values = new Set<string>();
   readonly #stamps = new Map<string, string>();
-  #searchedAt = Number.NEGATIVE_INFINITY;
+  readonly #walks: FolderWalk<string>[];
+  #searchDueAt = 0;
 
   constructor(private readonly roots: string[]) {
+    this.#walks = roots.map((root) => new FolderWalk(root, (folder, entries) => listing(join(root, folder), entries)));
     for (const [name, value = ""] of Object.entries(process.env))
       for (const secret of [...loginsIn(value), ...(SECRET_NAME.test(name) && isLiteral(value) ? [value] : [])])
         this.#values.add(secret);
@@ -38,10 +40,8 @@ export class KnownSecrets {
   }
 
   /** Reads what has changed. The files that a call names count too, wherever they are. */
-  refresh(access?: Access): void {
-    const deep = performance.now() - this.#searchedAt > SEARCH_AGAIN_MS;
-    if (deep) this.#searchedAt = performance.now();
-    const found = this.roots.flatMap((root) => filesUnder(root, deep ? MAX_FOLDERS : 1));
+  async refresh(access?: Access): Promise<void> {
+    const found = await this.#search();
     const words = access?.kind === "command" ? access.command.split(/[\s"'=<>|;&()]+/) : [];
     // Not a path on another host, which Windows would sign in to.
     const named = words
@@ -50,6 +50,15 @@ export class KnownSecrets {
     if (access && "path" in access) named.push(access.path);
     for (const path of new Set([...this.#stamps.keys(), ...found, ...named]))
       if (SECRET_FILE.test(path) && !EXAMPLE_FILE.test(basename(path))) this.#read(path);
+  }
+
+  async #search(): Promise<string[]> {
+    const began = performance.now();
+    if (began < this.#searchDueAt) return [];
+    const walks = await Promise.all(this.#walks.map((one) => one.walk()));
+    const took = performance.now() - began;
+    if (took > SEARCH.quickMs) this.#searchDueAt = began + took * SEARCH.timesTheLast;
+    return walks.flatMap(({ found }) => found);
   }
 
   #read(path: string): void {
@@ -65,26 +74,13 @@ export class KnownSecrets {
   }
 }
 
-/** Nearest first, in at most `maxFolders` folders. */
-function filesUnder(root: string, maxFolders: number): string[] {
-  const folders = [root];
-  const files: string[] = [];
-  for (const folder of folders)
-    for (const entry of entriesOf(folder)) {
-      if (entry.name === ".git") files.push(join(folder, ".git", "config"));
-      else if (SECRET_FILE.test(entry.name)) files.push(join(folder, entry.name));
-      else if (entry.isDirectory() && folders.length < maxFolders && !SKIPPED_FOLDER.test(entry.name))
-        folders.push(join(folder, entry.name));
-    }
-  return files;
-}
-
-function entriesOf(folder: string) {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+function listing(folder: string, entries: Dirent[]) {
+  const names = (test: (entry: Dirent) => boolean) => entries.filter(test).map(({ name }) => name);
+  const files = names(({ name }) => name === ".git" || SECRET_FILE.test(name));
+  return {
+    found: files.map((name) => join(folder, name === ".git" ? ".git/config" : name)),
+    folders: names((entry) => entry.isDirectory() && entry.name !== ".git" && entry.name !== "vendor"),
+  };
 }
 
 function secretsIn(text: string): string[] {

@@ -2,7 +2,8 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { entriesOf, Scan } from "./scan";
+import { entriesOf } from "../folder-walk";
+import { Scan } from "./scan";
 
 export interface SandboxRules {
   /** gitignore patterns, for each workspace folder. */
@@ -70,18 +71,20 @@ export class SandboxPaths {
   async now(command: string, rules: SandboxRules): Promise<Paths> {
     const guarded = rules.guarded.filter((name) => !/^\.git(\/|$)/.test(name));
     const unwritable = [...guarded.map((name) => `**/${name}`), "*.code-workspace", ...rules.unwritable];
-    const found = await Promise.all(this.scans.map((scan) => scan.find(rules.unreadable, unwritable)));
+    const matches = (await Promise.all(this.scans.map((scan) => scan.find(rules.unreadable, unwritable)))).flat();
+    const found = (wanted: (typeof matches)[0]["kind"]) =>
+      matches.flatMap(({ kind, path }) => (kind === wanted ? path : []));
     const inRoots = (names: string[]) => this.roots.flatMap((root) => names.map((name) => join(root, name)));
     const settings = inRoots(SETTINGS_FOLDERS);
-    const controls = [...this.gitFolders, ...found.flatMap((one) => one.repositories)].flatMap(gitControlsOf);
+    const controls = [...this.gitFolders, ...found("repository")].flatMap(gitControlsOf);
     const others = inRoots(guarded.filter((name) => !SETTINGS_FOLDERS.includes(dirname(name)))).concat(controls);
-    const hiddenInside = found.flatMap((one) => one.unreadable);
+    const hiddenInside = found("unreadable");
     const outside = [...KEY_STORES.map((name) => join(homedir(), name)), ...rules.unreadablePaths];
     return {
       writable: realPaths(["/tmp", "/var/tmp", tmpdir(), ...cachesFor(command), ...this.gitFolders, ...this.roots]),
       readOnly: [
         ...settings.map((folder) => (existsSync(folder) ? folder : join(folder, "settings.json"))),
-        ...realPaths([...others, ...found.flatMap((one) => one.unwritable), ...rules.unwritablePaths]),
+        ...realPaths([...others, ...found("unwritable"), ...rules.unwritablePaths]),
       ],
       hidden: realPaths([...outside, ...hiddenInside]),
       hiddenInside,
