@@ -61,6 +61,11 @@ const approving = (meanwhile: () => void) => ({
   },
 });
 
+/** Gets past the tick of the file system's clock in which a command ended. */
+function nextTick(): void {
+  for (const end = Date.now() + 15; Date.now() < end; );
+}
+
 describe.runIf(POSIX)("what commands did", () => {
   test("is listed, previewed, restored byte for byte, and can be had back, without touching the repository", async () => {
     const chat = await startChat({
@@ -148,8 +153,7 @@ describe.runIf(POSIX)("what commands did", () => {
     let asked = 0;
     const host = approving(() => {
       if (++asked !== 2) return;
-      // Later than the clock tick in which the command ended.
-      for (const end = Date.now() + 15; Date.now() < end; );
+      nextTick();
       for (const name of ["b", "c"]) writeFileSync(chat.path(name), "mine\n");
     });
     const files = { a: "a\n", b: "b\n", c: "c\n" };
@@ -158,6 +162,22 @@ describe.runIf(POSIX)("what commands did", () => {
     await rewind(chat, { keepMine: true });
     expect([chat.read("a"), chat.read("c")]).toEqual(["a\n", "mine\n"]);
     expect(chat.read("b")).toContain("mine");
+  });
+
+  test("is not taken to include what changed while only a server ran", async () => {
+    const chat = await startChat({ files: { a: "a", b: "b" } });
+    const userSaves = async () => {
+      nextTick();
+      for (const name of ["b", "new"]) writeFileSync(chat.path(name), "mine");
+      return call("list_files");
+    };
+    await chat.turn(
+      "Go.",
+      call("run_command", { command: "sleep 600", background: true }),
+      run("echo 1 > a"),
+      userSaves,
+    );
+    expect(await rewind(chat, { keepMine: true })).toMatchObject({ restored: ["a"], kept: ["b", "new"] });
   });
 
   test("is told from what the user saved in the editor while a command ran", async () => {

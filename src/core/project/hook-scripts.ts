@@ -1,6 +1,7 @@
 // The files that a hook's command runs, so that its approval can end when one of them changes.
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { onUnknownHost } from "../workspace/network-path";
 import type { Hook } from "./hook-config";
 
 const PROJECT_DIR =
@@ -39,6 +40,7 @@ function sourcesOf(calls: string[][], root: string, seen = new Set<string>()): s
   let folder = root;
   return calls.flatMap(([program = "", ...args]) => {
     if (program === "cd") folder = resolve(folder, args[0] ?? "");
+    if (onUnknownHost(folder, [root])) return [];
     if (program === "make") return [read(join(folder, "Makefile")) ?? ""];
     const named = /^(npm|pnpm|yarn|bun)$/.test(program)
       ? packageScripts(folder, args).filter((line) => !seen.has(line))

@@ -54,10 +54,14 @@ export class Workspace {
 
   /** Absolute, with symlinks resolved, also for a file that does not exist yet. */
   resolve(path: string): string {
-    const absolute = this.absolute(path);
-    if (onUnknownHost(absolute, [...this.roots, homedir()]))
+    if (this.isRemote(path))
       throw new PlainError(t("{0} is a network or device path. To use it, add its folder to the workspace.", path));
-    return explained(path, () => realPath(absolute));
+    return explained(path, () => realPath(this.absolute(path)));
+  }
+
+  /** Whether the path is on another machine, and so must not even be looked for. */
+  isRemote(path: string): boolean {
+    return onUnknownHost(this.absolute(path), [...this.roots, homedir()]);
   }
 
   /** Whether a git repository holds the path. One that spans the home folder is for dotfiles, and holds no project below it. */

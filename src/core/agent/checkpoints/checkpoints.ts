@@ -14,7 +14,7 @@ import { versionOf } from "../../workspace/checkpoints/versions";
 import type { Jobs } from "../../workspace/jobs";
 import { settlesWithin } from "../../workspace/process-wait";
 import type { Host } from "../host";
-import { byCommand, commandChanges, type Period } from "./command-changes";
+import { atWork, commandChanges, type Period, type Span } from "./command-changes";
 import { type FileChange, FileHistory } from "./file-history";
 
 /** Leaves the processor to the first request. A command that comes sooner takes the checkpoint itself. */
@@ -69,7 +69,7 @@ export class Checkpoints {
     const crashedAt = statSync(join(this.state.journal.folder, JOURNAL_FILE)).mtimeMs;
     try {
       const period: Period = JSON.parse(readFileSync(this.#periodFile, "utf8"));
-      const running = period.running.map(({ start }) => ({ start, end: crashedAt + AFTER_CRASH_MS }));
+      const running = period.running.map((one) => ({ ...one, end: crashedAt + AFTER_CRASH_MS }));
       this.#period = { ...period, running, crashedAt };
     } catch {
       // The crash cut the file, so its command had not begun.
@@ -114,11 +114,11 @@ export class Checkpoints {
     signal.throwIfAborted();
     this.#commands++;
     try {
-      this.#markRunning();
+      this.#noteRunning();
       return await run();
     } finally {
-      const latest = this.#period?.running.at(-1);
-      if (--this.#commands === 0 && latest && !this.#jobsRunning) latest.end = Date.now();
+      this.#commands--;
+      this.#noteRunning();
       this.#later(this.#dueAt - performance.now(), () => this.update());
     }
   }
@@ -171,7 +171,7 @@ export class Checkpoints {
     if (entry.type !== "user" || (entry.origin !== "prompt" && entry.origin !== "steer")) return;
     notePlace(this.state.journal.folder, this.host.workspace.root);
     const take = () => this.#queue.run(() => this.#take());
-    if (this.#period?.running.length || this.#jobsRunning) {
+    if (this.#period?.running.length || this.#atWork) {
       this.#beforePrompt = entry.id - 1;
       void take();
     } else {
@@ -186,8 +186,8 @@ export class Checkpoints {
     const [ended, began] = [this.#period, performance.now()];
     const to = this.#beforePrompt ?? this.state.journal.lastId;
     const period: Period = { from: to, startedAt: Date.now(), snapshots: {}, running: [], mixed: [] };
-    const stillRunning = this.#commands > 0 || this.#jobsRunning;
-    if (stillRunning) Object.assign(period, { running: [{ start: period.startedAt }], firstCommand: to });
+    const by = this.#atWork;
+    if (by) Object.assign(period, { running: [{ start: period.startedAt, by }], firstCommand: to });
     [this.#period, this.#beforePrompt] = [period, undefined];
     for (const mirror of this.#mirrors)
       try {
@@ -240,13 +240,15 @@ export class Checkpoints {
     if (!period || (editedSince ? last.after === version : period.running.length === 0)) return;
     const time = statsOf(path)?.ctimeMs ?? 0;
     const typed = this.host.workspace.editor?.bufferText(path) !== undefined && versionOf(onDisk(path)) !== version;
-    if (typed || (time > period.startedAt && !byCommand(period, time))) period.mixed.push(path);
+    if (typed || (time > period.startedAt && atWork(period, time) !== "command")) period.mixed.push(path);
   }
 
-  #markRunning(): void {
-    const period = this.#period;
-    if (!period || (period.running.length > 0 && period.running.at(-1)?.end === undefined)) return;
-    period.running.push({ start: Date.now() });
+  #noteRunning(): void {
+    const [period, by] = [this.#period, this.#atWork];
+    const open = period?.running.find(({ end }) => end === undefined);
+    if (!period || open?.by === by) return;
+    if (open) open.end = Date.now();
+    if (by) period.running.push({ start: Date.now(), by });
     if (period.firstCommand !== undefined) return;
     period.firstCommand = this.state.journal.lastId;
     this.#save(period);
@@ -258,8 +260,9 @@ export class Checkpoints {
     else rmSync(this.#periodFile, { force: true });
   }
 
-  get #jobsRunning(): boolean {
-    return this.jobs.running().length > 0;
+  get #atWork(): Span["by"] | undefined {
+    if (this.#commands > 0) return "command";
+    return this.jobs.running().length > 0 ? "job" : undefined;
   }
 
   #isDue(): boolean {

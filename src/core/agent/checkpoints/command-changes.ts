@@ -7,6 +7,13 @@ import { versionOf } from "../../workspace/checkpoints/versions";
 import type { Workspace } from "../../workspace/workspace";
 import type { FileChange, FileHistory } from "./file-history";
 
+/** A time in which the agent waited for a command, or in which only a background job ran. One without an end goes on. */
+export interface Span {
+  by: "command" | "job";
+  start: number;
+  end?: number;
+}
+
 /** The time between two checkpoints. Times are the machine's, as files have them. */
 export interface Period {
   /** The last journal entry before it. */
@@ -14,8 +21,7 @@ export interface Period {
   startedAt: number;
   /** By workspace folder. A folder without one could not be saved. */
   snapshots: Record<string, Snapshot>;
-  /** When commands ran. One without an end still does. */
-  running: { start: number; end?: number }[];
+  running: Span[];
   /** The last journal entry before the first command. */
   firstCommand?: number;
   /** Files that the user changed between two of the agent's own changes. */
@@ -27,8 +33,10 @@ export interface Period {
 /** A file's time comes from a clock that ticks only every few milliseconds, or every two seconds on FAT. */
 const slackOf = (time: number): number => (time % 1000 === 0 ? 2000 : 20);
 
-export const byCommand = ({ running }: Period, time: number): boolean =>
-  running.some(({ start, end = Number.POSITIVE_INFINITY }) => start - slackOf(time) <= time && time <= end + 1);
+export function atWork({ running }: Period, time: number): Span["by"] | undefined {
+  const spans = running.filter(({ start, end = time }) => start - slackOf(time) <= time && time <= end + 1);
+  return (spans.find(({ by }) => by === "command") ?? spans[0])?.by;
+}
 
 export async function commandChanges(
   period: Period,
@@ -51,7 +59,9 @@ export async function commandChanges(
     const isCommands = commandsAmong(all, period);
     const own = all.filter((file) => edited.has(file.path) || isCommands(file));
     const found = own.map(({ path }): FileChange => {
-      const unsure = period.crashedAt !== undefined && changedAt(path) > period.crashedAt;
+      const time = changedAt(path);
+      // A server can run for the whole turn, while the user works on in another program.
+      const unsure = atWork(period, time) === "job" || time > (period.crashedAt ?? time);
       return { path, before: undefined, after: undefined, mixed: unsure };
     });
     await mirror.read([...own.map(({ before }) => before), ...own.map(({ after }) => after)], (content, index) => {
@@ -79,7 +89,9 @@ export async function commandChanges(
     const unbroken = steps.every((step, index) => step.before === (index > 0 ? steps[index - 1]?.after : before));
     if (unbroken && after === last.after) continue;
     const byUser =
-      after !== last.after && content && (!byCommand(period, changedAt(path)) || after !== versionOf(onDisk(path)));
+      after !== last.after &&
+      content &&
+      (atWork(period, changedAt(path)) !== "command" || after !== versionOf(onDisk(path)));
     changes.set(path, { path, before, after, mixed: Boolean(byUser || change?.mixed) });
   }
   for (const change of changes.values())
@@ -90,16 +102,17 @@ export async function commandChanges(
 
 function commandsAmong(all: Difference[], period: Period): (file: Difference) => boolean {
   const deleted = new Set(all.flatMap(({ before, after }) => (after ? [] : (before?.id ?? []))));
+  const running = (time: number) => atWork(period, time) !== undefined;
   return ({ path, before, after }) => {
     const stats = statsOf(path);
     // A deleted file has no time to go by, and bringing one back loses nothing.
     if (!after || !stats) return true;
-    if (before) return byCommand(period, stats.ctimeMs);
+    if (before) return running(stats.ctimeMs);
     // The files of a folder that was moved keep their times.
     if (deleted.has(after.id)) return true;
     // One that is new to the snapshots but not to the disk was ignored until now. A rewind must not delete it.
     const older = stats.birthtimeMs > 0 && stats.birthtimeMs < period.startedAt - slackOf(stats.birthtimeMs);
-    return older ? deleted.size > 0 && byCommand(period, stats.mtimeMs) : byCommand(period, stats.ctimeMs);
+    return older ? deleted.size > 0 && running(stats.mtimeMs) : running(stats.ctimeMs);
   };
 }
 
