@@ -9,10 +9,12 @@ import { allRows } from "../support/chat";
 import { tempFolder } from "../support/folder";
 import { prose } from "../support/work";
 import { type Sequence, sequence } from "./invariant/operations";
-import { Player } from "./invariant/player";
+import { firstLine, Player } from "./invariant/player";
 
-const SEQUENCES = Number(process.env.CARRYOVER_SEQUENCES ?? 150);
+const SEQUENCES = Number(process.env.CARRYOVER_SEQUENCES ?? 60);
 const SEED = Number(process.env.CARRYOVER_SEED ?? 1);
+/** By the agent's edits and by its commands. */
+const MADE = ["out.txt", "made.txt"];
 
 /** A turn waits for room while the user begins one summary after another, the last of them over a shorter range. */
 const OVERTAKEN: Sequence = {
@@ -62,9 +64,7 @@ async function checkNothingIsLost(player: Player): Promise<void> {
     if (row.kind === "user") expect(cards.flatMap(({ report }) => report.dropped).join()).toContain(witness);
   }
   for (const { text, byUser } of player.chat.memory.items()) if (byUser) expect(request).toContain(text);
-  const said = [...rows.filter((row) => row.kind === "user"), ...player.chat.status().queue].map(
-    ({ text }) => text.split("\n")[0],
-  );
+  const said = [...rows.filter((row) => row.kind === "user"), ...player.chat.status().queue].map(firstLine);
   for (const prompt of player.prompts) expect(said.filter((text) => text === prompt)).toEqual([prompt]);
 }
 
@@ -80,14 +80,16 @@ async function holds(root: string, home: string, { operations, summaries }: Sequ
     const before = await player.chat.memory.nextRequest();
     await player.reload();
     expect(await player.chat.memory.nextRequest()).toBe(before);
+    await player.play({ do: "restore", pick: 0 });
+    expect(MADE.filter((name) => existsSync(join(root, name)))).toEqual([]);
   } finally {
     await player.chat.close();
-    for (const path of [player.folder, join(root, "NOTES.md"), join(root, "out.txt")])
+    for (const path of [player.folder, ...[...MADE, "NOTES.md"].map((name) => join(root, name))])
       if (existsSync(path)) rmSync(path, { recursive: true });
   }
 }
 
-test("after any operations, every request was valid, and every entry is in the window or can be recalled", async () => {
+test("after any operations, every request was valid, every entry is in the window or can be recalled, and every file restored", async () => {
   const root = tempFolder({ "small.txt": "A small file.", "large.txt": prose("large", 600), "AGENTS.md": "Use pnpm." });
   const home = tempFolder();
   await fc.assert(

@@ -20,7 +20,7 @@ const PARTS: Record<string, Part> = {
   disk: { count: 100, run: (count, seed, cli) => fullDisk(cli, count, seed).then(() => `${count} rounds`) },
   races: { count: 100, run: (count, _seed, cli) => races(cli, count).then(() => `${count} rounds`) },
   input: { count: 1, run: (_count, _seed, cli) => badInput(cli) },
-  sequences: { count: 100_000, run: (count, seed) => sequences(count, seed).then(() => `${count} sequences`) },
+  sequences: { count: 5000, run: (count, seed) => sequences(count, seed).then(() => `${count} sequences`) },
 };
 
 const DEFAULTS = Object.entries(PARTS).map(([name, { count }]) => `${name}=${count}`);

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import { promisify } from "node:util";
 import { messageOf } from "../../src/core/base/errors";
 
-const BATCH = 2500;
+const BATCH = 500;
 const SEEDS_A_RUN = 100_000;
 const VITEST = ["node_modules/vitest/vitest.mjs", "run", "--testTimeout=0", "test/chat/invariant.test.ts"];
 

@@ -36,6 +36,8 @@ const IMAGE = {
 /** In processor time, which does not pass while the machine sleeps or is busy with something else. */
 const HUNG_MICROSECONDS = 20_000_000;
 
+export const firstLine = ({ text }: { text: string }): string => text.split("\n")[0] ?? "";
+
 /** Plays operations on a real chat. Whatever the user or the model says carries a mark of its own. */
 export class Player {
   chat: Chat;
@@ -47,6 +49,8 @@ export class Player {
   readonly #clock = new TestClock();
   readonly #steps: (Step | "hold")[] = [];
   readonly #held = { step: [] as (() => void)[], summary: [] as (() => void)[] };
+  /** By its entry, the prompts that each rewind took out or brought back. */
+  readonly #toggled = new Map<number | undefined, string[]>();
   #marks = 0;
 
   constructor(
@@ -56,12 +60,15 @@ export class Player {
   ) {
     this.host = testHost(
       root,
-      { ...DEFAULT_SETTINGS, model: "small", permissionMode: "edits" },
+      { ...DEFAULT_SETTINGS, model: "small", permissionMode: "edits", sandbox: false },
       {
         home,
         clock: this.#clock,
         models: this.models,
-        ask: async ({ kind }) => ({ accepted: kind === "question", text: this.#mark("user") }),
+        ask: async (ask) =>
+          ask.kind === "command" && ask.command.startsWith("echo")
+            ? { accepted: true }
+            : { accepted: ask.kind === "question", text: this.#mark("user") },
         // Only an error that is not meant for the user is logged with its stack.
         log: (line) => line.includes("    at ") && this.failures.push(line),
       },
@@ -134,7 +141,9 @@ export class Player {
       unpin: () => memory.pin(among(chat.status().pins)?.id ?? 0, false),
       rewind: () => this.#rewind(prompt),
       restore: () => changes.rewind(prompt, { conversation: false, code: true, overwrite: true }),
-      unqueue: () => this.prompts.delete(chat.unqueue(queued?.id ?? 0).text.split("\n")[0] ?? ""),
+      revert: () => changes.revert(among(changes.files())?.path ?? "", true),
+      undoRewind: () => this.#undoRewind(),
+      unqueue: () => this.prompts.delete(firstLine(chat.unqueue(queued?.id ?? 0))),
       model: () => chat.choose({ model: among(["small", "large"]) }),
       mode: () => chat.choose({ mode: among(["plan", "edits"] as const) }),
       release: () => this.#release("step"),
@@ -152,8 +161,21 @@ export class Player {
 
   async #rewind(id: number): Promise<void> {
     const later = this.chat.changes.prompts().filter((prompt) => prompt.id >= id);
-    await this.chat.changes.rewind(id, { conversation: true, code: true, overwrite: true });
-    for (const { text } of later) this.prompts.delete(text.split("\n")[0] ?? "");
+    const result = await this.chat.changes.rewind(id, { conversation: true, code: true, overwrite: true });
+    this.#toggle(later.map(firstLine).filter((mark) => this.prompts.has(mark)));
+    // What was queued is handed back with the prompt.
+    for (const line of ("prompt" in result && result.prompt?.text.split("\n")) || []) this.prompts.delete(line);
+  }
+
+  async #undoRewind(): Promise<void> {
+    const marks = this.#toggled.get(this.chat.changes.undoable()) ?? [];
+    await this.chat.changes.undo({ overwrite: true });
+    this.#toggle(marks);
+  }
+
+  #toggle(marks: string[]): void {
+    for (const mark of marks) if (!this.prompts.delete(mark)) this.prompts.add(mark);
+    this.#toggled.set(this.chat.changes.undoable(), marks);
     this.#forgetScript();
   }
 
@@ -214,6 +236,7 @@ export class Player {
       read: () => read("large.txt"),
       parallel: () => said(10, read("large.txt"), read("missing.txt"), read("small.txt")),
       edit: () => call("write_file", { path: "out.txt", content: `${this.#mark("file")}\n${prose("file", 100)}` }),
+      command: () => call("run_command", { command: `echo ${this.#mark("file")} > made.txt` }),
       note: () => call("notes", { action: "add", section: "next", text: this.#mark("note") }),
       refused: () => together(read("small.txt"), call("run_command", { command: "touch x" }), read("large.txt")),
       question: () => call("ask_user", { question: "Which?" }),
