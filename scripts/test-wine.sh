@@ -29,10 +29,12 @@ if ! cmp -s package-lock.json node_modules/.installed; then
   cp package-lock.json node_modules/.installed
 fi
 
+[ $# -gt 0 ] || set -- --exclude "test/{extension,webview,stress}/**" --exclude "test/{demo,l10n,packaging}.test.ts"
+
 # Under Wine, Node cannot use a Unix pipe or terminal as a standard stream, so the output goes through a file.
 : >"$work/output.txt"
-WINEPATH='C:\node;C:\node\powershell' POWERSHELL_TELEMETRY_OPTOUT=1 NO_COLOR=1 wine "$node/node.exe" node_modules/vitest/vitest.mjs run --maxWorkers=1 \
-  --hookTimeout=600000 --testTimeout=300000 "$@" \
+WINEPATH='C:\node;C:\node\powershell' POWERSHELL_TELEMETRY_OPTOUT=1 NO_COLOR=1 wine "$node/node.exe" node_modules/vitest/vitest.mjs run --maxWorkers=2 \
+  --hookTimeout=300000 --testTimeout=120000 "$@" \
   </dev/null >"$work/output.txt" 2>&1 &
 tail -n +1 -f --pid=$! "$work/output.txt"
 wait $!

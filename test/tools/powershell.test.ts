@@ -1,7 +1,10 @@
-import { existsSync } from "node:fs";
+import { once } from "node:events";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterEach, describe, expect, test, vi } from "vitest";
+import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/core/workspace/process-environment";
+import { startProcess } from "../../src/core/workspace/runner";
+import { inShell } from "../../src/core/workspace/shell";
 import { chooseShell, hookShell, shellKind, systemProgram } from "../../src/core/workspace/shell-kind";
 import { openProject, signal } from "../project/open-project";
 import { POSIX, toolsIn } from "./harness";
@@ -45,12 +48,29 @@ describe.each(SHELLS as string[])("in %s", (shell) => {
     expect(await text("run_command", { command })).toMatch(output);
   });
 
-  test("Stop ends the program that it started", async () => {
+  // Wine's taskkill cannot end a tree.
+  test.skipIf(!POSIX && process.env.WINEPREFIX)("Stop ends the program that it started", async () => {
     const stop = new AbortController();
     const command = `${NODE} -e 'console.log(process.pid); setInterval(Date, 1000)'`;
     const text = await tools().text("run_command", { command }, { signal: stop.signal, progress: () => stop.abort() });
     expect(text).toMatch(/^\d+\n\[stopped by the user\]$/);
     await expect.poll(() => tryKill(Number.parseInt(text, 10)), { timeout: 20_000 }).toBe(false);
+  });
+
+  test.skipIf(POSIX)("an edit waits for a program that holds the file, and says so if it does not let go", async () => {
+    const { call, disk, root } = tools({ a: "old" });
+    const hold = `$f = [IO.File]::Open('${join(root, "a")}', 'Open', 'Read', 'Read'); 'held'
+      while (-not (Test-Path go)) { Start-Sleep -Milliseconds 20 }
+      while (-not (Test-Path .carryover-*.tmp)) { Start-Sleep -Milliseconds 20 }
+      $f.Close()`;
+    const holder = startProcess(...inShell(hold, { cwd: root, shell }));
+    onTestFinished(() => holder.stop());
+    await once(holder.stdout, "data");
+    const edit = () => call("edit_file", { path: "a", old_text: "old", new_text: "new" });
+    await expect(edit()).rejects.toThrow("another program is holding this file");
+    writeFileSync(join(root, "go"), "");
+    await edit();
+    expect(disk("a")).toBe("new");
   });
 
   test.runIf(shellKind(hookShell(shell)) === "posix")(
