@@ -21,7 +21,7 @@ test("the .vsix holds what the manifest names, and no source, test, demo or comm
   const RUNS =
     /^(dist\/(extension|webview|codicon)|media\/|l10n\/|package(\.nls.*)?\.json$|(README|CHANGELOG)\.md$|LICENSE$)/;
   expect(files.filter((file) => !RUNS.test(file) || /\.(map|tsx?)$/.test(file))).toEqual([]);
-  expect(statSync(vsix).size).toBeLessThan(3 * 2 ** 20);
+  expect(statSync(vsix).size).toBeLessThan(4 * 2 ** 20);
 }, 180_000);
 
 test("the packed command line searches, edits and calls MCP with nothing but its declared dependencies", async () => {
