@@ -20,6 +20,7 @@ import { Blobs } from "../../src/core/journal/blobs";
 import { deleteChat } from "../../src/core/journal/change-chat";
 import { chatFolder } from "../../src/core/journal/folders";
 import { listChats } from "../../src/core/journal/list-chats";
+import { RunningCommand } from "../../src/core/workspace/running-command";
 import { Workspace } from "../../src/core/workspace/workspace";
 import { startChat, type TestChat, testHost } from "../support/chat";
 import { call } from "../support/fake-api";
@@ -178,6 +179,22 @@ describe.runIf(POSIX)("what commands did", () => {
       userSaves,
     );
     expect(await rewind(chat, { keepMine: true })).toMatchObject({ restored: ["a"], kept: ["b", "new"] });
+  });
+
+  test("includes what a job changed while the agent waited for it", async () => {
+    const chat = await startChat({ files: { a: "a", ".gitignore": "go" } });
+    const command = "until [ -e go ]; do sleep 0.02; done; echo 1 > a";
+    const showing = vi.spyOn(RunningCommand.prototype, "showing");
+    onTestFinished(() => showing.mockRestore());
+    const { ended } = await chat.start(
+      "Go.",
+      call("run_command", { command, background: true }),
+      call("job", { id: 1, wait_seconds: 60 }),
+    );
+    await vi.waitFor(() => expect(showing).toHaveBeenCalledTimes(2), { timeout: 30_000 });
+    writeFileSync(chat.path("go"), "");
+    await ended;
+    expect(await rewind(chat)).toMatchObject({ restored: ["a"] });
   });
 
   test("is told from what the user saved in the editor while a command ran", async () => {

@@ -9,6 +9,7 @@ import { SECRETS } from "../notes/fake-secrets";
 import { type ChatOptions, startChat } from "../support/chat";
 import { call } from "../support/fake-api";
 import { tempFolder } from "../support/folder";
+import { talk } from "../support/work";
 import { POSIX } from "../tools/harness";
 
 const run = (command: string) => call("run_command", { command });
@@ -143,6 +144,32 @@ test("a secret is known however deep its file lies, and however many folders com
   const chat = await startChat({ files });
   await chat.turn("Go.", call("search", { pattern: "authToken" }));
   expect(chat.requests("step")[1]?.results[0]).toContain("_authToken=[secret masked]");
+});
+
+test("a file that a summary reads again is masked, also in a chat that has just been reopened", async () => {
+  const chat = await startChat({ files: { ".npmrc": "_authToken=npm-registry-login" } });
+  await chat.turn("Look.", read(".npmrc"));
+  await chat.turn("Go on.", ...talk(6));
+  await chat.reload();
+  await chat.turn("/compact");
+  expect((await chat.nextRequest()).text).toContain("read again: .npmrc\n_authToken=[secret masked]");
+});
+
+test.runIf(POSIX)("a job's output is masked like any command's", async () => {
+  const chat = await startChat({ files: { token: SECRETS.GitHub } });
+  const command = "until [ -e go ]; do sleep 0.02; done; cat token";
+  const [go, wait] = [call("write_file", { path: "go", content: "" }), call("job", { id: 1, wait_seconds: 60 })];
+  await chat.turn("Go.", call("run_command", { command, background: true }), go, wait);
+  expect(chat.requests("step").at(-1)?.results[0]).toContain("[secret masked]");
+});
+
+test.skipIf(POSIX)("a network or device path is refused unseen, by a tool and as an import", async () => {
+  // Nothing is there, so whatever looked would call it missing.
+  const path = "//./C:/carryover-missing.md";
+  const chat = await startChat({ files: { "CLAUDE.md": `@${path}` } });
+  await chat.turn("Go.", read(path));
+  for (const text of [chat.requests("step")[1]?.results[0], chat.notices().join()])
+    expect(text).toContain("is a network or device path");
 });
 
 test("write_file replaces only a file that the model has seen as it is now, also after a reload", async () => {

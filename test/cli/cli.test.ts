@@ -39,7 +39,8 @@ describe("one prompt", () => {
     expect(api.requests.map(({ text }) => text.includes("4711"))).toEqual([true, false]);
   });
 
-  test("does not wait for input that a parent program left open", async () => {
+  // On Windows, a parent's pipe looks like a shell's.
+  test.skipIf(process.platform === "win32")("does not wait for input that a parent program left open", async () => {
     const { start } = await setUp();
     expect(await start(["-p", "hello"]).exited).toBe(0);
   });

@@ -143,7 +143,7 @@ export class Agent {
       project,
       notes,
       jobs,
-      redact: gate.redact,
+      redact: gate.redactAfresh,
       changedPaths: () => checkpoints.changedPaths(),
     };
     this.drafter = new Drafter(meter, sources, (request, options) => this.caller.send(request, options));

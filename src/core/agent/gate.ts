@@ -38,7 +38,7 @@ export class Gate {
   /** Runs an approved call so that a rewind can take it back. */
   async run(access: Access, signal: AbortSignal, run: () => Promise<ToolOutput>): Promise<ToolOutput> {
     const { checkpoints, secrets } = this.parts;
-    if (access.kind === "command" || access.kind === "external") {
+    if (access.kind === "command" || access.kind === "external" || "job" in access) {
       const output = await checkpoints.duringCommand(run, signal);
       await secrets.refresh();
       // Not for files that are read, whose examples and test data the model has to see in order to edit them.

@@ -5,6 +5,7 @@ import { t } from "@vscode/l10n";
 import { TaskQueue } from "../base/async";
 import { PlainError } from "../base/errors";
 import { headWithin } from "../base/tokens";
+import { onUnknownHost } from "../workspace/network-path";
 import { settlesWithin } from "../workspace/process-wait";
 import { type Consent, storedChoice } from "./consent";
 import type { Environment } from "./environment";
@@ -213,7 +214,7 @@ async function programOf({ config: { shown, launch }, root }: DeclaredServer) {
   const inRoot = (word: string) => word.replace(/\$\{workspaceFolder\}/, ".");
   const [command = "", ...args] = [launch.command, ...launch.args].map((word) => {
     const inFolder = resolve(root, inRoot(launch.cwd ?? "."), inRoot(word));
-    return launch.cwd && existsSync(inFolder) ? inFolder : inRoot(word);
+    return launch.cwd && !onUnknownHost(inFolder, [root]) && existsSync(inFolder) ? inFolder : inRoot(word);
   });
   return { shown, fingerprint: await fingerprintOf({ command, args }, root) };
 }

@@ -167,7 +167,9 @@ export class Rules {
         const written = path.replace(/^~(?=\/)/, () => this.files.personal?.home ?? homedir());
         // Cursor's rules name files from the project's folder.
         const starts = /\.mdc$/i.test(file.path) ? [dirname(file.path), rule.folder] : [dirname(file.path)];
-        const target = starts.map((start) => resolve(start, written)).find((one) => existsSync(one));
+        const target = starts
+          .map((start) => resolve(start, written))
+          .find((one) => this.files.workspace.isRemote(one) || existsSync(one));
         if (!target) {
           if (MEANT_AS_FILE.test(path)) refused(t("The import @{0} names no file.", path));
         } else if (hops === MAX_IMPORT_HOPS) {

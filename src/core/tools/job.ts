@@ -23,7 +23,7 @@ export const jobTool = (jobs: Jobs) =>
       }
       const { process } = job;
       return {
-        access: { kind: "none" },
+        access: { kind: "none", job: true },
         async run() {
           const stopping = stop && process.alive();
           if (stopping) await job.stop();

@@ -5,7 +5,8 @@ import type { Workspace } from "../workspace/workspace";
 
 /** What a call is about to touch. Permission is judged on this alone. Paths are absolute, with symlinks resolved. */
 export type Access =
-  | { kind: "none" }
+  /** `job`: it waits for a command that is running already, and gives its output. */
+  | { kind: "none"; job?: true }
   | { kind: "read"; path: string }
   /** `before` is missing for a new file. */
   | { kind: "edit"; path: string; before?: string; after: string }

@@ -22,7 +22,7 @@ export interface Sources {
   notes: AgentNotes;
   jobs: Jobs;
   /** Masks the project's secrets. */
-  redact(text: string): string;
+  redact(text: string): Promise<string>;
   /** Absolute, least recently changed first. */
   changedPaths(): string[] | Promise<string[]>;
 }

@@ -24,7 +24,7 @@ export async function recentFiles(
   plan: Plan,
   workspace: Workspace,
   notesPath: string,
-  redact: (text: string) => string,
+  redact: (text: string) => Promise<string>,
 ): Promise<RecentFile[]> {
   const outside = window.items
     .filter(is("result"))
@@ -49,7 +49,7 @@ export async function recentFiles(
     // Resolved again: a path may have become a link to something that the tools may not read.
     if (workspace.resolve(path) !== path || !workspace.contains(path) || !workspace.searchable(path)) continue;
     const text = await workspace.readText(path).catch(() => undefined);
-    if (text !== undefined) files.push({ label: workspace.label(path), text: redact(text), ranges });
+    if (text !== undefined) files.push({ label: workspace.label(path), text: await redact(text), ranges });
   }
   return files;
 }
