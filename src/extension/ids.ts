@@ -1,6 +1,7 @@
 // The names that package.json contributes.
 export const CHAT_VIEW = "carryover.chat";
 export const CHAT_TAB = "carryover.chatTab";
+export const NOTES_VIEW = "carryover.notes";
 
 export const COMMANDS = [
   "openChat",
@@ -36,3 +37,18 @@ export const COMMANDS = [
 ] as const;
 
 export type CommandName = (typeof COMMANDS)[number];
+
+export const NOTES_COMMANDS = [
+  "add",
+  "addInside",
+  "edit",
+  "resolve",
+  "move",
+  "delete",
+  "undo",
+  "archive",
+  "reveal",
+  "showMore",
+] as const;
+
+export type NotesCommand = (typeof NOTES_COMMANDS)[number] | "open";

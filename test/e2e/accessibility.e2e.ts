@@ -38,11 +38,8 @@ for (const theme of ["dark", "light", "high-contrast"] satisfies Theme[])
   test(`no screen has a serious finding in the ${theme} theme`, async () => {
     await rig.editor.theme(theme);
     await startChat(rig);
-    // The list closes if the palette's focus comes back late.
-    await expect(async () => {
-      await rig.box.fill("/");
-      await expect(rig.chat.getByRole("listbox")).toBeVisible({ timeout: 2000 });
-    }).toPass();
+    await rig.box.fill("/");
+    await expect(rig.chat.getByRole("listbox")).toBeVisible();
     await expectNoSeriousFinding("the welcome and the suggestions");
 
     await startWork(rig);

@@ -4,9 +4,11 @@ import { useRig } from "./support/fixture";
 import { composeAndConfirm, FILES, field, press, row, SUMMARY, startChat, startWork } from "./support/moves";
 import { findStoredChat } from "./support/stored-chat";
 
-const rig = useRig({ files: { ...FILES, "broken.json": "{ nope }" } });
-
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+const rig = useRig({
+  files: { ...FILES, "broken.json": "{ nope }", "gone.txt": "soon", "dot.png": Buffer.from(PNG, "base64") },
+});
 
 const chips = () => rig.chat.getByRole("list", { name: "Attachments" }).getByRole("listitem");
 const lastRequest = () => rig.api.requests.at(-1);
@@ -75,12 +77,8 @@ test("slash commands complete, arrows recall prompts, and a refused prompt stays
   await rig.box.press("Tab");
   await expect(rig.box).toHaveValue("/autocompact ");
 
-  await rig.editor.write("gone.txt", "soon");
-  await expect(async () => {
-    await rig.box.fill("");
-    await rig.box.fill("@gone.txt");
-    await rig.chat.getByRole("option", { name: "gone.txt" }).click({ timeout: 1000 });
-  }).toPass();
+  await rig.box.fill("@gone.txt");
+  await rig.chat.getByRole("option", { name: "gone.txt" }).click();
   await expect(chips()).toHaveCount(1);
   await rig.editor.write("gone.txt", "\0\0\0 binary now");
   await rig.box.press("Enter");
@@ -213,7 +211,6 @@ test("a draft stays with its chat, through a notification, the history and a mov
 });
 
 test("a mention that is typed in full is attached, and so is an image from the list", async () => {
-  await rig.editor.write("dot.png", Buffer.from(PNG, "base64"));
   await rig.turn("Explain @src/store.js, please.", say("It saves."));
   expect(lastRequest()?.text).toContain("save149");
   await rig.box.fill("@dot.png");

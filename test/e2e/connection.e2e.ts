@@ -70,6 +70,9 @@ test("a model is picked from the server's list, or named with /model", async () 
   expect(rig.lastStep.body.model).toBe("claude-opus-5-5");
   await rig.send("/model claude-sonnet-5-6");
   await expect(rig.button(/^Model: .*sonnet/i)).toBeVisible();
+  await rig.send("/model is slow, why?");
+  await expect(rig.chat.getByRole("alert")).toContainText("not a model id");
+  await expect(rig.box).toHaveValue("/model is slow, why?");
   await rig.turn("And now?", say("A third."));
   expect(rig.lastStep.body.model).toBe("claude-sonnet-5-6");
 });

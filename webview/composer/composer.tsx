@@ -17,8 +17,10 @@ export function Composer() {
   const box = useRef<HTMLTextAreaElement>(null);
   /** Set by typing only, so that a recalled or restored prompt opens no list. */
   const [typedAt, setTypedAt] = useState<number>();
+  /** VS Code takes the focus away for a moment whenever it focuses the view, so that only hides the list. */
+  const [focused, setFocused] = useState(false);
   const text = draft.value;
-  const trigger = typedAt === undefined ? undefined : triggerAt(text, typedAt);
+  const trigger = focused && typedAt !== undefined ? triggerAt(text, typedAt) : undefined;
 
   const write = (next: { text: string; caret: number }) => {
     draft.value = next.text;
@@ -91,7 +93,8 @@ export function Composer() {
         }}
         onKeyUp={({ currentTarget }) => currentTarget.selectionStart !== typedAt && setTypedAt(undefined)}
         onClick={() => setTypedAt(undefined)}
-        onBlur={() => setTypedAt(undefined)}
+        onFocus={() => setFocused(true)}
+        onBlur={() => setFocused(false)}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
       />

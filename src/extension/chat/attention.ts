@@ -77,7 +77,8 @@ export function watchForAttention(app: App): vscode.Disposable {
       await sleep(GLANCE_MS);
       // The editor answers in order, so any word that the view was hidden arrives before this answer.
       await vscode.commands.executeCommand("noop");
-      if (inView(session) || !panes.showing(session)) return;
+      // Whoever has begun the next turn has read this one.
+      if (inView(session) || session.busy || !panes.showing(session)) return;
     }
     unread.add(session);
     update();

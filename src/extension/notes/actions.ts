@@ -15,12 +15,12 @@ import {
   SECTION_KINDS,
   tickNote,
 } from "../../core";
+import { NOTES_VIEW, type NotesCommand } from "../ids";
 import { asPlainText } from "../plain-text";
 import { uriOf } from "../workspace/open-documents";
 import { archive, showProblem } from "./archiving";
 import type { NotesTree } from "./notes-tree";
 import { askAndWrite, type Placing, pickFolder, pickSection } from "./pickers";
-import { type NotesCommand, VIEW } from "./register";
 import { findNote, findSection, type NoteRow, type Row, titleOf } from "./rows";
 import { plain } from "./tree-item";
 
@@ -105,8 +105,8 @@ async function runOnceDrawn(tree: NotesTree, name: NotesCommand, triedAt?: numbe
   // One trip to VS Code and back, in which it asks for the next level of rows if there is one.
   await vscode.commands.executeCommand("noop");
   if (triedAt === tree.draws) return;
-  const args = [{ $treeViewId: VIEW, $focusedTreeItem: true }, tree.draws];
-  await vscode.commands.executeCommand("runCommands", { commands: [{ command: `${VIEW}.${name}`, args }] });
+  const args = [{ $treeViewId: NOTES_VIEW, $focusedTreeItem: true }, tree.draws];
+  await vscode.commands.executeCommand("runCommands", { commands: [{ command: `${NOTES_VIEW}.${name}`, args }] });
 }
 
 const isOnANote = (name: NotesCommand): name is keyof typeof ON_A_NOTE => name in ON_A_NOTE;

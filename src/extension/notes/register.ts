@@ -1,25 +1,12 @@
 import * as vscode from "vscode";
 import type { Workspace } from "../../core";
+import { NOTES_COMMANDS, NOTES_VIEW, type NotesCommand } from "../ids";
 import type { NotesTree } from "./notes-tree";
 import type { Row } from "./rows";
 
-export const VIEW = "carryover.notes";
 /** Stands in, collapsed, until there are notes: an extension cannot resize or collapse a view. */
 const EMPTY_VIEW = "carryover.noNotes";
-const DRAGGED = `application/vnd.code.tree.${VIEW}`;
-const COMMANDS = [
-  "add",
-  "addInside",
-  "edit",
-  "resolve",
-  "move",
-  "delete",
-  "undo",
-  "archive",
-  "reveal",
-  "showMore",
-] as const;
-export type NotesCommand = (typeof COMMANDS)[number] | "open";
+const DRAGGED = `application/vnd.code.tree.${NOTES_VIEW}`;
 
 /** Only registers. The tree and the Markdown parser load when a view is shown, a command is run or `watch` is called. */
 export function registerNotes(
@@ -39,7 +26,7 @@ export function registerNotes(
   const watch = () => void tree().then((loaded) => loaded.folders());
   const actions = () => import("./actions");
 
-  const view = vscode.window.createTreeView<Row>(VIEW, {
+  const view = vscode.window.createTreeView<Row>(NOTES_VIEW, {
     manageCheckboxStateManually: true,
     treeDataProvider: {
       onDidChangeTreeData: changed.event,
@@ -78,7 +65,7 @@ export function registerNotes(
         await (await actions()).tick(await tree(), row, state === vscode.TreeItemCheckboxState.Checked);
     }),
     command("carryover.openNotes", "open"),
-    ...COMMANDS.map((name) => command(`${VIEW}.${name}`, name)),
+    ...NOTES_COMMANDS.map((name) => command(`${NOTES_VIEW}.${name}`, name)),
   );
   return { watch };
 }

@@ -10,7 +10,7 @@ import { Workbench } from "./workbench";
 
 export interface EditorOptions {
   /** What the workspace holds at first, by relative path. `false` opens no folder. */
-  files?: Record<string, string> | false;
+  files?: Record<string, string | Buffer> | false;
   /** User settings. */
   settings?: Settings;
   /** Added to a clean environment. `undefined` removes a variable. */
