@@ -1,7 +1,7 @@
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import { type FakeApi, type FakeReply, startFakeApi, summary } from "../test/support/fake-api";
-import { AFTERWARDS, ending, PROMPT, SCRIPT, TEST_COMMAND } from "./script";
+import { AFTERWARDS, ending, INSTRUCTION, SCRIPT, TEST_COMMAND } from "./script";
 
 const MODEL = "scripted-demo";
 /** Less the room for a reply, that is a window of 8,000 tokens. */
@@ -40,7 +40,8 @@ function summaryAfter(count: number): FakeReply {
   const steps = SCRIPT.slice(0, count);
   const all = (part: "decisions" | "open" | "files") => steps.flatMap((step) => step[part] ?? []);
   return summary({
-    goal: PROMPT,
+    goal: "Find out why the last seat for Hamlet was sold twice, and fix the cause.",
+    instructions: [INSTRUCTION],
     decisions: all("decisions"),
     open: all("open"),
     files: all("files"),

@@ -1,8 +1,8 @@
 // What the demo's model says and does. Only its words are scripted: every call runs for real.
 import { call, type FakeReply, say, think, together } from "../test/support/fake-api";
 
-export const PROMPT =
-  "We sold the last seat for Hamlet twice. Find the cause and fix it. Keep the public API as it is.";
+export const INSTRUCTION = "Keep the public API as it is.";
+export const PROMPT = `We sold the last seat for Hamlet twice. Find the cause and fix it. ${INSTRUCTION}`;
 export const TEST_COMMAND = "node --test --test-reporter=spec";
 
 /** What a summary would say once a step is done. */

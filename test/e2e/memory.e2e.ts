@@ -2,30 +2,18 @@ import { expect, test } from "@playwright/test";
 import { chatFolder } from "../../src/core/journal/folders";
 import { listChats } from "../../src/core/journal/list-chats";
 import { withJournal } from "../../src/core/journal/stored-chat";
-import { say } from "../support/fake-api";
+import { summary } from "../support/fake-api";
 import { useRig } from "./support/fixture";
-import { compact, FILES, field, nextRequest, press, row, startWork } from "./support/moves";
+import { compact, FILES, field, nextRequest, press, row, SUMMARY_PARTS, startWork } from "./support/moves";
 import { findStoredChat, storeChat } from "./support/stored-chat";
 
 const rig = useRig({ files: FILES });
 const panel = () => rig.chat.getByRole("region", { name: "Memory", exact: true });
 const items = (kind: string) => panel().getByRole("region", { name: kind }).getByRole("listitem");
 
-const summaryQuoting = (instruction: string) =>
-  say(`<summary>
-## Goal
-Stop jobs from running twice, and keep the order in which they were queued.
-## Instructions
-- "${instruction}"
-## Decisions
-- Lock each key, because one lock would be slow.
-## Open problems
-- Draining can end early.
-</summary>`);
-
 test("the panel lists the memory, and what is added, reworded and retired there reaches the model", async () => {
   await startWork(rig);
-  await compact(rig, summaryQuoting("never touch migrations/"));
+  await compact(rig, summary({ ...SUMMARY_PARTS, instructions: ["never touch migrations/"] }));
   await rig.send("/memory");
   await expect(items("Instructions")).toContainText(["Never touch migrations/"]);
 

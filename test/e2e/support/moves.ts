@@ -11,12 +11,14 @@ export const FILES = { "src/queue.js": source("claim"), "src/store.js": source("
 
 export const PROMPT = "Fix the race. Never touch migrations/.";
 
-export const SUMMARY = summary({
+export const SUMMARY_PARTS = {
   goal: "Stop jobs from running twice.",
   decisions: ["Lock each key, because one lock would be slow."],
   open: ["Draining can end early."],
   files: ["src/queue.js claims the jobs."],
-});
+};
+
+export const SUMMARY = summary(SUMMARY_PARTS);
 
 export async function startChat(rig: Rig): Promise<void> {
   await rig.newChat();
