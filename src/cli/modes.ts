@@ -56,6 +56,8 @@ export function runInteractive(session: Session, terminal: Terminal): Promise<Tu
     void session.chat
       .checkSandbox()
       .then((sandbox) => terminal.note(sandboxLabel(sandbox), sandbox.on ? "dim" : "yellow"));
+  // Until the server has described the model, the figure under the box rests on a guess.
+  void session.chat.refresh();
   terminal.completeWith(completion(session.host.workspace, () => session.chat.slashCommands()));
   const reply = session.chat.rows().rows.findLast((row) => row.kind === "assistant" && row.text);
   if (reply?.kind === "assistant") {

@@ -95,6 +95,13 @@ describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))(
     await second.type("", "end (https://example.com)");
   });
 
+  test("on --continue, the figure under the box is a share of the server's own limit", async () => {
+    const setting = await setUp({ contextTokens: 20_000, steps: [say("word ".repeat(6000))] });
+    await setting.run(["-p", "go"]);
+    const { cli } = await start(setting, ["--continue"]);
+    await cli.until(() => /\b[4-9]\d% of the context used/.test(stripVTControlCharacters(cli.stdout)));
+  });
+
   test("says which subagent asks", async () => {
     const steps = [call("agent", { task: "Tidy the docs" }), call("run_command", { command: "mkdir x" })];
     const { type } = await open({ steps });
