@@ -1,4 +1,5 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { parseHooks } from "../../src/core/project/hook-config";
@@ -164,6 +165,7 @@ describe("around a tool call", () => {
     const edits = ["a", "b"].map((text) => ({ old_text: text, new_text: `${text}2` }));
     for (const [name, input] of [
       ["edit_file", { path: "a.js", edits }],
+      ["edit_file", { path: "~/b.js" }],
       ["mcp", { server: "db", tool: "query", input: { sql: "x" } }],
       ["run_command", { command: "ls" }],
     ] as const)
@@ -172,6 +174,7 @@ describe("around a tool call", () => {
     const lines = readFileSync(join(root, "events.jsonl"), "utf8").trim().split("\n");
     expect(lines.map((line) => JSON.parse(line))).toMatchObject([
       { tool_name: "Edit", tool_input: { file_path: join(root, "a.js"), new_string: "a2\nb2" }, tool_use_id: "call-1" },
+      { tool_input: { file_path: join(homedir(), "b.js") } },
       { tool_name: "mcp__db__query", tool_input: { sql: "x" }, permission_mode: "acceptEdits" },
       { hook_event_name: "PostToolUse", tool_input: { command: "ls" }, tool_response: { stdout: "a.js" } },
     ]);

@@ -1,5 +1,4 @@
 // Hooks are written for Claude Code's tools, so they see a call under those names and fields.
-import { resolve } from "node:path";
 import { shellKind } from "../workspace/shell-kind";
 import type { Workspace } from "../workspace/workspace";
 
@@ -44,8 +43,7 @@ export function asClaudeCall(call: HookedCall, workspace: Workspace): { names: s
   const input = renamed(own, fields);
   const others = [call.name];
   for (const field of ["file_path", "path"])
-    if (typeof input[field] === "string" && !input[field].startsWith("~/"))
-      input[field] = resolve(workspace.root, input[field]);
+    if (typeof input[field] === "string") input[field] = workspace.absolute(input[field]);
   if (call.name === "run_command") {
     if (typeof own.timeout_seconds === "number") input.timeout = own.timeout_seconds * 1000;
     if (shellKind(workspace.shell) === "powershell") others.push("PowerShell");

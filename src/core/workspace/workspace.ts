@@ -178,7 +178,8 @@ export class Workspace {
     throw new PlainError(t("The encoding of {0} lacks some of the new characters. It is untouched.", this.label(file)));
   }
 
-  private absolute(path: string): string {
+  /** As written: no symlink is followed, and the disk is not touched. */
+  absolute(path: string): string {
     return resolve(this.root, path.startsWith("~/") ? homedir() + path.slice(1) : path);
   }
 
