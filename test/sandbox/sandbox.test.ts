@@ -84,9 +84,14 @@ test.runIf(process.env.CARRYOVER_TEST_REQUIRE?.includes("sandbox"))(
 
 describe.skipIf(problem)("in the sandbox", () => {
   test("a command writes in the workspace, temporary folders and caches, and leaves nothing else behind", async () => {
-    const { run, root } = sandboxed();
+    const { run, root, user, sandbox } = sandboxed();
     expect(await run('touch a "$(mktemp -d)/b" && touch ~/.npm/c && ls')).toBe("a\n[exit 0]");
-    expect(readdirSync(root)).toEqual(["a"]);
+    await sandbox.close();
+    expect([readdirSync(root), existsSync(join(user, ".npm/c")), existsSync(join(user, ".cache"))]).toEqual([
+      ["a"],
+      true,
+      false,
+    ]);
   });
 
   test.runIf(LINUX)("it cannot write elsewhere, is told why, and can once the user approves", async () => {

@@ -68,6 +68,7 @@ export async function openConfinement(roots: string[], programs: LinuxPrograms |
     },
     async close(): Promise<void> {
       await platform.close();
+      workspacePaths.close();
       removeFolder();
     },
   };

@@ -1,5 +1,5 @@
 // Which paths a sandboxed command may read and write.
-import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, rmdirSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { entriesOf } from "../folder-walk";
@@ -62,6 +62,7 @@ export class SandboxPaths {
   private readonly scans: Scan[];
   /** Found once, so that no command can widen what the next may write. */
   private readonly gitFolders: string[];
+  private readonly madeCaches: string[] = [];
 
   constructor(private readonly roots: string[]) {
     this.scans = roots.map((root) => new Scan(root));
@@ -81,7 +82,14 @@ export class SandboxPaths {
     const hiddenInside = found("unreadable");
     const outside = [...KEY_STORES.map((name) => join(homedir(), name)), ...rules.unreadablePaths];
     return {
-      writable: realPaths(["/tmp", "/var/tmp", tmpdir(), ...cachesFor(command), ...this.gitFolders, ...this.roots]),
+      writable: realPaths([
+        "/tmp",
+        "/var/tmp",
+        tmpdir(),
+        ...this.cachesFor(command),
+        ...this.gitFolders,
+        ...this.roots,
+      ]),
       readOnly: [
         ...settings.map((folder) => (existsSync(folder) ? folder : join(folder, "settings.json"))),
         ...realPaths([...others, ...found("unwritable"), ...rules.unwritablePaths]),
@@ -91,31 +99,35 @@ export class SandboxPaths {
       absent: [...new Set(others)].filter((path) => !existsSync(path)),
     };
   }
+
+  /** Removes the caches that were made for commands which did not use them. */
+  close(): void {
+    for (const folder of this.madeCaches.splice(0)) quietly(() => rmdirSync(folder));
+  }
+
+  /** Only a folder that exists can be made writable, so those that `command` may need are made. */
+  private cachesFor(command: string): string[] {
+    const named = CACHE_VARIABLES.flatMap((name) => process.env[name] || []);
+    const usual = CACHES.flatMap(([programs, names]) =>
+      names.map((name) => ({ programs, folder: join(homedir(), name) })),
+    );
+    for (const folder of [...named, ...usual.flatMap(({ programs, folder }) => (programs.test(command) ? folder : []))])
+      if (quietly(() => mkdirSync(folder, { recursive: true, mode: 0o700 }))) this.madeCaches.push(folder);
+    return [...named, ...usual.map(({ folder }) => folder)];
+  }
+}
+
+function quietly<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
 }
 
 /** Leaves out those that do not exist. */
 export function realPaths(paths: string[]): string[] {
-  const real = paths.flatMap((path) => {
-    try {
-      return existsSync(path) ? realpathSync.native(path) : [];
-    } catch {
-      return [];
-    }
-  });
-  return [...new Set(real)];
-}
-
-/** Only a folder that exists can be made writable, so those that `command` is about to need are made. */
-function cachesFor(command: string): string[] {
-  const named = CACHE_VARIABLES.flatMap((name) => process.env[name] || []);
-  const usual = CACHES.map(([programs, names]) => ({ programs, folders: names.map((name) => join(homedir(), name)) }));
-  for (const folder of [...named, ...usual.flatMap(({ programs, folders }) => (programs.test(command) ? folders : []))])
-    try {
-      mkdirSync(folder, { recursive: true });
-    } catch {
-      // The tool could not have made it either.
-    }
-  return [...named, ...usual.flatMap(({ folders }) => folders)];
+  return [...new Set(paths.flatMap((path) => (existsSync(path) && quietly(() => realpathSync.native(path))) || []))];
 }
 
 export const textOf = (path: string): string =>
