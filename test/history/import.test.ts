@@ -2,9 +2,12 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { importableChats } from "../../src/core";
+import { translateCall } from "../../src/core/journal/import/calls";
 import { useCli } from "../cli/harness";
+import { openProject } from "../project/open-project";
 import { call, type FakeApiOptions } from "../support/fake-api";
 import { tempFolder } from "../support/folder";
+import { toolsIn } from "../tools/harness";
 
 const setUp = useCli();
 /** Written by Claude Code 2.1.358 against the fake API, then stripped of its wording and of unused fields. */
@@ -40,10 +43,11 @@ function longChat(turns: number, summaryEvery: number): string {
       ? [{ type: "user", isCompactSummary: true, message: { content: `Summary ${n}.` } }]
       : []),
   ]).flat();
-  return lines
-    .map((line, at) => JSON.stringify({ ...line, uuid: `${at + 1}`, parentUuid: at ? `${at}` : null }))
-    .join("\n");
+  return chained(lines);
 }
+
+const chained = (lines: object[]): string =>
+  lines.map((line, at) => JSON.stringify({ ...line, uuid: `${at + 1}`, parentUuid: at ? `${at}` : null })).join("\n");
 
 test("a real chat goes on: the user's words are carried again, and what was dropped can be recalled", async () => {
   const steps = ["trace 4711", "last number"].map((query) => call("recall", { query }));
@@ -73,6 +77,31 @@ test("it shows in order, with its card, both parallel results, its subagent, and
     /alpha limit[\s\S]*bravo trace[\s\S]*ls \| wc -l[\s\S]*Compacted chat[\s\S]*Pick a store[\s\S]*sleep 15/,
   );
   expect(markdown).toContain("Messages on other branches, left out: 4.");
+});
+
+test.each([
+  ["Edit", { file_path: "a", old_string: "x", new_string: "y", replace_all: true }, { old_text: "x", all: true }],
+  ["Grep", { pattern: "todo", "-i": true, "-C": 2, output_mode: "content" }, { pattern: "(?i)todo", context: 2 }],
+  ["Bash", { command: "npm start", run_in_background: true }, { command: "npm start", background: true }],
+  ["Skill", { skill: "deploy", args: "prod" }, { name: "deploy", args: "prod" }],
+  ["mcp__my_db__run__query", { sql: "x" }, { server: "my_db", tool: "run__query", input: { sql: "x" } }],
+])("a call of %s becomes one that our own tool takes, with its meaning", (theirName, theirInput, meaning) => {
+  const { name, input } = translateCall(theirName, theirInput);
+  const tool = [...toolsIn().tools, ...openProject({}).project.tools].find((one) => one.name === name);
+  expect(tool?.input.parse(input)).toMatchObject(meaning);
+});
+
+test("what another agent sent is there to be read, but not as the user's words", async () => {
+  const lines = [
+    { type: "user", origin: { kind: "human" }, message: { content: "Mine." } },
+    { type: "user", origin: { kind: "peer" }, message: { content: "A peer's." } },
+    { type: "attachment", attachment: { type: "queued_command", origin: { kind: "peer" }, prompt: "Queued." } },
+  ];
+  const { api, run } = await imported(chained(lines));
+  await run(["-c", "-p", "Go on."]);
+  const bare = api.requests[0]?.text.replace(/<carryover kind.*?<\/carryover>/gs, "");
+  expect(api.requests[0]?.text).toMatch(/Mine\..*A peer's\..*Queued\./s);
+  expect(bare?.match(/Mine\.|A peer's\.|Queued\./g)).toEqual(["Mine."]);
 });
 
 test("a BOM, CRLF, unknown, damaged and subagent lines, and a lost parent cost only themselves", async () => {

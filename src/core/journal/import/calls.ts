@@ -12,8 +12,12 @@ export interface TranslatedCall {
 const edit = (input: Input) => ({
   old_text: input.old_string,
   new_text: input.new_string,
-  replace_all: input.replace_all || undefined,
+  all: input.replace_all || undefined,
 });
+const command = (input: Input): [string, Input] => [
+  "run_command",
+  { command: input.command, background: input.run_in_background || undefined },
+];
 const agent = ({ prompt }: Input): [string, Input] => ["agent", { task: prompt }];
 
 /** A model repeats the calls that it finds in its history, so those that we have a tool for get its name and input. */
@@ -25,22 +29,35 @@ const OURS: Record<string, (input: Input) => [string, Input]> = {
     { path: file_path, edits: [edits].flat().map((one) => edit(Object(one))) },
   ],
   Write: ({ file_path, content }) => ["write_file", { path: file_path, content }],
-  Bash: ({ command }) => ["run_command", { command }],
-  Grep: ({ pattern, path, glob }) => ["search", { pattern, path, glob }],
+  Bash: command,
+  PowerShell: command,
+  Grep: ({ pattern, path, glob, "-i": anyCase, "-C": context }) => [
+    "search",
+    { pattern: anyCase ? `(?i)${pattern}` : pattern, path, glob, context },
+  ],
   Glob: ({ pattern, path }) => ["list_files", { glob: pattern, path }],
   WebFetch: ({ url }) => ["web_fetch", { url }],
+  WebSearch: ({ query }) => ["web_search", { query }],
+  Skill: ({ skill, args }) => ["skill", { name: skill, args }],
   ExitPlanMode: ({ plan }) => ["present_plan", { plan }],
   Agent: agent,
   Task: agent,
 };
 
+function translatorOf(theirName: string): (typeof OURS)[string] | undefined {
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(theirName) ?? [];
+  if (tool) return (input) => ["mcp", { server, tool, input }];
+  return Object.hasOwn(OURS, theirName) ? OURS[theirName] : undefined;
+}
+
 export function translateCall(theirName: string, theirInput: Input): TranslatedCall {
-  const translate = Object.hasOwn(OURS, theirName) ? OURS[theirName] : undefined;
+  const translate = translatorOf(theirName);
   const [name, fields] = translate?.(theirInput) ?? [theirName.replace(/[^\w-]/g, "_").slice(0, 64), theirInput];
   const input: Input = JSON.parse(
     JSON.stringify(fields, (_, value) => (typeof value === "string" ? value.toWellFormed() : value)),
   );
-  const target = Object.values(input).find((value) => typeof value === "string") ?? "";
+  const texts = Object.values(input).filter((value) => typeof value === "string");
+  const target = name === "mcp" ? texts.join("/") : (texts[0] ?? "");
   const facts = { read_file: { read: target }, edit_file: { changed: target }, write_file: { changed: target } }[name];
   return { name, input, target, facts: translate && target ? facts : undefined };
 }

@@ -47,9 +47,13 @@ const mediaOf = (blocks: SourceBlock[]): SourceMedia[] =>
     source?.data && source.media_type ? { mediaType: source.media_type, base64: source.data } : [],
   );
 
+/** Another agent or a timer may send a message, which must not come to bind as the user's words do. */
+const fromElsewhere = ({ origin, attachment }: SourceLine): boolean =>
+  ((origin ?? attachment?.origin)?.kind ?? "human") !== "human";
+
 /** What the user typed in a message: for a slash command, its name and arguments. */
 export function typedText(line: SourceLine, content = line.message?.content): string {
-  if (line.isMeta || line.isCompactSummary) return "";
+  if (line.isMeta || line.isCompactSummary || fromElsewhere(line)) return "";
   return textsOf(blocksOf(content))
     .filter((text) => !NOT_CONTENT.test(text.trimStart()) && !NOT_TYPED.test(text.trimStart()))
     .map((text) =>
@@ -173,7 +177,7 @@ class Reader {
     if (texts[0]?.startsWith("<local-command-std")) this.#dropCommand();
     const expands = line.isMeta && (line.sourceToolUseID || (last?.kind === "user" && last.command));
     for (const text of texts)
-      if (!NOT_CONTENT.test(text.trimStart()) && (expands || NOT_TYPED.test(text.trimStart())))
+      if (!NOT_CONTENT.test(text.trimStart()) && (expands || fromElsewhere(line) || NOT_TYPED.test(text.trimStart())))
         this.#after.push({ kind: "context", ...place, text });
     const [text, media] = [typedText(line, blocks), line.isMeta ? [] : mediaOf(blocks)];
     const command = COMMAND.test(texts[0] ?? "") ? { command: true as const } : {};

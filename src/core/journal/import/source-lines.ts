@@ -27,10 +27,12 @@ const block = z.object({
   ...{ tool_use_id: text, is_error: flag, content: contentOf(z.object(leaf)) },
 });
 
+const origin = maybe(z.object({ kind: text }));
+
 const line = z.object({
   ...{ type: text, subtype: text, timestamp: text, cwd: text, customTitle: text, aiTitle: text },
   ...{ uuid: text, parentUuid: text, logicalParentUuid: text, isSidechain: flag },
-  ...{ isMeta: flag, isCompactSummary: flag, isApiErrorMessage: flag, sourceToolUseID: text },
+  ...{ isMeta: flag, isCompactSummary: flag, isApiErrorMessage: flag, sourceToolUseID: text, origin },
   ...{ toolDenialKind: text, toolCallEnded: text, holdsPersonsWords: flag },
   message: maybe(z.object({ id: text, model: text, content: contentOf(block) })),
   toolUseResult: maybe(
@@ -38,7 +40,7 @@ const line = z.object({
   ),
   attachment: maybe(
     z.object({
-      ...{ type: text, commandMode: text, prompt: contentOf(block), displayPath: text, filename: text },
+      ...{ type: text, origin, prompt: contentOf(block), displayPath: text, filename: text },
       content: maybe(z.object({ file: maybe(z.object({ content: text })) })),
     }),
   ),
