@@ -82,7 +82,7 @@ describe("a named subagent", () => {
 
   test.each([
     ["tools: Read, Grep, Glob", ["read_file", "search", "list_files"]],
-    ["tools:\n  - Read\n  - Bash(git diff:*)\n  - Agent(a, b)\n  - AskUserQuestion\n  - ask_user", ["read_file"]],
+    ["tools:\n  - Read\n  - Bash(git * main)\n  - Agent(a, b)\n  - AskUserQuestion\n  - ask_user", ["read_file"]],
     ["tools: []", []],
     ["tools: Bash, Edit\ndisallowedTools: Edit", ["run_command", "job"]],
     ["tools: Read, Bash, Write\ndisallowedTools: [Bash(rm *)]", ["read_file", "write_file"]],
@@ -90,6 +90,19 @@ describe("a named subagent", () => {
   ])("with %j has only %j, besides its memory", async (fields, tools) => {
     const { inside } = await run(`description: Reviews\n${fields}`);
     expect(toolsOf(inside[0]).toSorted()).toEqual([...tools, "notes", "recall"].toSorted());
+  });
+
+  test("runs only the commands that its list names", async () => {
+    const lines = ["echo one two", "pwd", "pwd -P", "echo one && mkdir made", "echo one > made", "echo other"];
+    const { chat, inside } = await run(
+      "description: Reviews\ntools: Bash(echo one:*), Bash(pwd)",
+      {},
+      ...lines.map((command) => call("run_command", { command })),
+    );
+    const ran = inside.slice(1).map(({ results }) => !results[0]?.includes("Only these may be run"));
+    expect(ran).toEqual([true, true, false, false, false, false]);
+    expect(inside[1]?.results[0]).toContain("one two");
+    expect(existsSync(chat.path("made"))).toBe(false);
   });
 
   test("cannot use a tool or a server that its list leaves out", async () => {
@@ -222,7 +235,10 @@ describe("the set-up", () => {
       "a/.mcp.json": mcpJson({ demo: await smallServer() }),
     });
     const root = join(top, "a");
-    const personal = { [`.claude/projects/${root.replace(/[\W_]/g, "-")}/memory/MEMORY.md`]: "x" };
+    const personal = {
+      [`.claude/projects/${root.replace(/[\W_]/g, "-")}/memory/MEMORY.md`]: "x",
+      ".claude/workflows/a.js": "",
+    };
     const { project, host } = openProject({}, { root, personal });
     const [asked, answer] = [deferred(), deferred<Answer>()];
     host.ask = () => {
@@ -233,6 +249,7 @@ describe("the set-up", () => {
     await asked.promise;
     expect(await project.report([])).toMatchObject([
       { name: "demo", state: "waiting" },
+      { name: "~/.claude/workflows", state: "unsupported" },
       { name: "../.claude/settings.json", state: "unsupported" },
       { name: expect.stringMatching(/MEMORY\.md$/), state: "unsupported" },
     ]);

@@ -95,6 +95,7 @@ describe("over stdio", () => {
 describe("over HTTP", () => {
   test.each([
     ["http", "http"],
+    ["http", "streamableHttp"],
     ["sse", "sse"],
     ["sse", undefined],
   ] as const)("a server that speaks %s works with the type %s, and gets its headers", async (kind, type) => {

@@ -201,8 +201,9 @@ describe("other agents' rules", () => {
     ".cursor/rules/ui/react.mdc": "---\ndescription: \nglobs: *.tsx,*.jsx\nalwaysApply: false\n---\ncursor scoped",
     ".cursor/rules/sql.mdc": "---\ndescription: Writing migrations\nglobs:\nalwaysApply: false\n---\ncosts $1",
     ".cursor/rules/manual.mdc": "---\ndescription:\nglobs: []\nalwaysApply: false\n---\ncursor manual",
-    ".github/instructions/all.instructions.md": "---\napplyTo: '**'\n---\ncopilot always",
+    ".github/instructions/all.instructions.md": "---\napplyTo: '**'\nexcludeAgent: code-review\n---\ncopilot always",
     ".github/instructions/ts.instructions.md": '---\napplyTo: "**/*.ts, **/*.tsx"\n---\ncopilot scoped',
+    ".github/instructions/audit.instructions.md": "---\napplyTo: '**'\nexcludeAgent: [coding-agent]\n---\nfor review",
     ".clinerules/01-style.txt": "cline always",
     ".clinerules/ui.md": "---\npaths:\n  - src/ui/**\n---\ncline scoped",
     ".clinerules/workflows/ship.md": "a workflow",
@@ -216,7 +217,7 @@ describe("other agents' rules", () => {
       "cursor scoped",
       "cline scoped",
     ]);
-    expect((await project.skills()).map(({ name }) => name)).toEqual(["ship", "manual", "sql"]);
+    expect((await project.skills()).map(({ name }) => name)).toEqual(["ship", "audit", "manual", "sql"]);
     expect((await project.skillCatalogue()).match(/^- .*/gm)).toEqual(["- sql: Writing migrations"]);
     expect(await project.skillBody("sql", "a b")).toContain("costs $1");
     expect(warnings).toEqual([]);

@@ -65,6 +65,8 @@ test.each([
   ["$0 for $1.50, $1,000, $10 or $1k, not $1.", "a b", "a for $1.50, $1,000, $10 or $1k, not b."],
   ["\\$1 and \\$ARGUMENTS, \\$PATH, \\\\$0", "a", "$1 and $ARGUMENTS, \\$PATH, \\\\a"],
   ["Compare $1 with $2", "a b", "Compare b with $2\n\nARGUMENTS: a b"],
+  ["Follow @docs/style.md.", "", "Follow @docs/style.md.\n\nFiles named with @ are not attached. Read them first."],
+  ["Ask me@example.com or @ann about @types/node.", "", "Ask me@example.com or @ann about @types/node."],
   ["No placeholder.", "x", "No placeholder.\n\nARGUMENTS: x"],
   [`$\{CLAUDE_SESSION_ID} $\{HOME} $PATH`, "", `chat-1 $\{HOME} $PATH`],
 ])("the body %j with the arguments %j becomes %j", async (body, args, expected) => {

@@ -115,6 +115,7 @@ export async function permissionItems(settings: ClaudeSettings): Promise<SetupIt
 
 function whyUnused(key: string): string {
   if (GRANTS.includes(key)) return t("Only you can allow things, in Carryover's own settings or when it asks.");
+  if (key === "mcpServers") return t("Servers are not read from this file. Move them to .mcp.json.");
   if (/plugins|marketplaces/i.test(key)) return t("Plugins are not loaded.");
   return t("This sets up Claude Code itself. Carryover has its own settings.");
 }

@@ -1,5 +1,6 @@
 import { t } from "@vscode/l10n";
-import { type Complain, lineAt } from "./project-files";
+import { lineAt } from "../tools/lines";
+import type { Complain } from "./project-files";
 
 /** The names under which Claude Code and Cline, Cursor, and Copilot list a rule's files. */
 export const GLOB_FIELDS = ["paths", "globs", "applyTo"];

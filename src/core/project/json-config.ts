@@ -1,7 +1,8 @@
 import { t } from "@vscode/l10n";
 import type { JSONPath, ParseError } from "jsonc-parser";
 import * as z from "zod/mini";
-import { type Complain, lineAt } from "./project-files";
+import { lineAt } from "../tools/lines";
+import type { Complain } from "./project-files";
 
 /** A JSON file that is read piece by piece, so that one bad entry does not spoil the others. */
 export interface JsonConfig {

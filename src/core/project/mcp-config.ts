@@ -24,7 +24,10 @@ const Remote = z.object({
 });
 const Kind = z.object({
   type: z.optional(
-    z.pipe(z.string().check(z.toLowerCase()), z.enum(["stdio", "local", "http", "streamable-http", "sse"])),
+    z.pipe(
+      z.string().check(z.toLowerCase()),
+      z.enum(["stdio", "local", "http", "streamable-http", "streamablehttp", "sse"]),
+    ),
   ),
   url: z.optional(z.unknown()),
   disabled: z.optional(z.boolean()),

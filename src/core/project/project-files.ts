@@ -230,8 +230,6 @@ export class ProjectFiles {
   }
 }
 
-export const lineAt = (text: string, offset: number): number => text.slice(0, offset).split("\n").length;
-
 export const slashed = (path: string): string => path.replaceAll(sep, "/");
 
 export const isBelow = (path: string, folder: string): boolean => path.startsWith(join(folder, sep));

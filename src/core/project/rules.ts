@@ -26,6 +26,8 @@ interface Content extends RuleMarkdown {
   globs: string[];
   /** Its front matter says so, or cannot be read: a rule is better sent too often than lost. */
   always: boolean;
+  /** Copilot's `excludeAgent` keeps it for code review. */
+  forReview?: boolean;
   matchers: Map<RuleSource, ReturnType<typeof globMatcher>>;
 }
 
@@ -194,7 +196,7 @@ export class Rules {
     if (!/\.(mdc?|clinerules)$/i.test(file.path))
       return { text: file.text.trim(), imports: [], compactInstructions: "", globs: [], always: false };
     const complain = this.files.complain(file);
-    const { fields, body, lineOf, flag } = await splitFrontMatter(file.text, complain);
+    const { fields, body, lineOf, flag, text } = await splitFrontMatter(file.text, complain);
     const markdown = await parseRuleMarkdown(body);
     const globs: string[] = [];
     let always = !fields || flag("alwaysApply") === true;
@@ -206,11 +208,12 @@ export class Rules {
         always = true;
       }
     }
-    return { ...markdown, globs, always };
+    return { ...markdown, globs, always, forReview: /\b(coding|cloud)-agent\b/.test(text("excludeAgent")) };
   }
 }
 
-async function scopeOf({ always, globs, matchers }: Content, source: RuleSource): Promise<Rule["applies"]> {
+async function scopeOf({ always, forReview, globs, matchers }: Content, source: RuleSource): Promise<Rule["applies"]> {
+  if (forReview) return "on request";
   if (always) return "always";
   if (!matchers.has(source)) matchers.set(source, globMatcher(globs, source.anyDepth));
   const matcher = await matchers.get(source);

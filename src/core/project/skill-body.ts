@@ -9,6 +9,7 @@ const PROMPT_VARIABLE = /\$\{(input:)?([\w-]+)(?::[^{}]*)?\}/g;
 const EDITOR_VARIABLE = /^(selection|selectedText|file(Basename(NoExtension)?|Dirname)?)$/;
 const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
 const INLINE_COMMAND = /(?:^|\s)!`[^`\n]+`|^```!/m;
+const FILE_MENTION = /(?<![^\s(])@[\w./~-]+\.\w/;
 
 /** Splits at spaces outside quotation marks. */
 export const wordsOf = (args = ""): string[] =>
@@ -35,6 +36,7 @@ export function renderSkill(skill: Skill, args: string | undefined, chatId: stri
     args && !allPlaced && `ARGUMENTS: ${args}`,
     open && "Some variables were not filled in. Take them from the user's message, or ask.",
     INLINE_COMMAND.test(skill.body) && "The commands marked with ! were not run. Run those whose output you need.",
+    FILE_MENTION.test(skill.body) && "Files named with @ are not attached. Read them first.",
   ]
     .filter(Boolean)
     .join("\n\n");
