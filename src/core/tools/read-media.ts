@@ -1,6 +1,7 @@
 import { messageOf, PlainError } from "../base/errors";
 import { estimateTokens, headWithin, imageTokens } from "../base/tokens";
 import { IMAGE_TYPES } from "../models/messages";
+import { extract } from "./extract";
 import type { CallContext, ToolOutput } from "./tool";
 
 /** The strictest limits among the providers. 3.75 MB of bytes are 5 MB once encoded. */
@@ -10,6 +11,8 @@ const MAX_SENT_PDF_BYTES = 5 * 2 ** 20;
 /** A provider shows the model a picture of each page, besides its text. */
 const PAGE_PICTURE_TOKENS = 1600;
 const HEADER_TOKENS = 60;
+/** Spares the extraction of pages that cannot fit. */
+const MAX_CHARACTERS_A_TOKEN = 5;
 
 type Viewer = Pick<CallContext, "accepts" | "budgetTokens" | "signal">;
 
@@ -45,33 +48,25 @@ export async function readPdf(
   { accepts, budgetTokens, signal }: Viewer,
   { first = 1, limit = Infinity } = {},
 ): Promise<ToolOutput> {
-  const { getDocumentProxy } = await import("unpdf");
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 }).catch((error) => {
+  const room = budgetTokens - HEADER_TOKENS;
+  const wanted = { bytes, first, last: first + limit - 1, characters: room * MAX_CHARACTERS_A_TOKEN };
+  const { total, texts } = await extract("pdfPages", wanted, signal).catch((error) => {
+    signal.throwIfAborted();
     throw new PlainError(`${label} cannot be read as a PDF: ${messageOf(error)}`);
   });
-  try {
-    const total = pdf.numPages;
-    if (first > total) throw new PlainError(`offset ${first} is past the end: the PDF has ${total} pages.`);
-    const end = Math.min(total, first + limit - 1);
-    const pages: string[] = [];
-    const room = budgetTokens - HEADER_TOKENS;
-    let used = 0;
-    for (let number = first; number <= end; number++) {
-      signal.throwIfAborted();
-      const { items } = await (await pdf.getPage(number)).getTextContent();
-      const words = items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
-      const page = `«page ${number}»\n${words.trim() || "[no text: a scan or a picture]"}\n`;
-      used += estimateTokens(page);
-      if (used > room && pages.length > 0) break;
-      pages.push(used > room ? `${headWithin(page, room)}\n[the page is cut here]` : page);
-    }
-    const tokens = used + total * PAGE_PICTURE_TOKENS;
-    if (accepts?.("application/pdf") && pages.length === total && tokens <= room && bytes.length <= MAX_SENT_PDF_BYTES)
-      return { text: `${label} has ${total} pages.`, media: [{ label, mediaType: "application/pdf", bytes, tokens }] };
-    const last = first + pages.length - 1;
-    const more = last < end ? `; read on with offset ${last + 1}` : "";
-    return { text: `[text of pages ${first}-${last} of ${total}${more}]\n${pages.join("")}` };
-  } finally {
-    await pdf.loadingTask.destroy();
+  if (first > total) throw new PlainError(`offset ${first} is past the end: the PDF has ${total} pages.`);
+  const pages: string[] = [];
+  let used = 0;
+  for (const text of texts) {
+    const page = `«page ${first + pages.length}»\n${text || "[no text: a scan or a picture]"}\n`;
+    used += estimateTokens(page);
+    if (used > room && pages.length > 0) break;
+    pages.push(used > room ? `${headWithin(page, room)}\n[the page is cut here]` : page);
   }
+  const tokens = used + total * PAGE_PICTURE_TOKENS;
+  if (accepts?.("application/pdf") && pages.length === total && tokens <= room && bytes.length <= MAX_SENT_PDF_BYTES)
+    return { text: `${label} has ${total} pages.`, media: [{ label, mediaType: "application/pdf", bytes, tokens }] };
+  const last = first + pages.length - 1;
+  const more = last < Math.min(total, wanted.last) ? `; read on with offset ${last + 1}` : "";
+  return { text: `[text of pages ${first}-${last} of ${total}${more}]\n${pages.join("")}` };
 }
