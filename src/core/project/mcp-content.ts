@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { CallToolResult, ContentBlock, ResourceContents } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf } from "../base/errors";
+import { parseJson } from "../base/json";
 import { readImage } from "../tools/read-media";
 import type { CallContext, ToolOutput } from "../tools/tool";
 
@@ -40,15 +41,7 @@ function imageIn(block: ContentBlock): string | undefined {
 function repeats(texts: string[], structured: object): boolean {
   const values = Object.values(structured);
   const forms = values.length === 1 ? [structured, values[0]] : [structured];
-  return texts.some((text) => forms.some((form) => form === text || isDeepStrictEqual(form, parsed(text))));
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return texts.some((text) => forms.some((form) => form === text || isDeepStrictEqual(form, parseJson(text))));
 }
 
 export function textOf(block: ContentBlock): string {

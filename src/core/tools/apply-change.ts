@@ -16,7 +16,7 @@ type Range = [first: number, last: number];
 export const preparedEdit = (
   context: CallContext,
   { path, before, after }: Required<Change>,
-  shown: (text: string) => Promise<string> | string = (text) => text,
+  shown: (text: string) => string = (text) => text,
 ): PreparedCall => ({
   access: { kind: "edit", path, before, after },
   async run() {
@@ -26,7 +26,7 @@ export const preparedEdit = (
     if (now === undefined) throw new FileChangedError(label);
     const merged = now === before ? after : await mergeChanges(before, after, now);
     if (merged === undefined) throw new FileChangedError(label);
-    const ranges = await changedRanges(await shown(now), await shown(merged));
+    const ranges = await changedRanges(shown(now), shown(merged));
     const output = await applyChange(
       context,
       { path, before: now, after: merged },

@@ -35,20 +35,16 @@ export const editFileTool = defineTool({
     try {
       const before = await workspace.readText(path);
       if (before === undefined) throw missing(workspace.label(path));
-      const notebook = await openNotebook(path, before);
+      const notebook = openNotebook(path, before);
       // A notebook's metadata is only in its JSON.
       const asCells =
         notebook && replacements.some(({ old_text: old }) => notebook.text.includes(old) || !before.includes(old));
       const after = asCells
-        ? notebook.save(await replaceEach(notebook.text, replacements))
+        ? await notebook.save(await replaceEach(notebook.text, replacements))
         : await replaceEach(before, replacements);
       checkSize(after.length, workspace.label(path));
       refuseStandIns(before, after);
-      return preparedEdit(
-        context,
-        { path, before, after },
-        async (text) => (await openNotebook(path, text))?.text ?? text,
-      );
+      return preparedEdit(context, { path, before, after }, (text) => openNotebook(path, text)?.text ?? text);
     } catch (error) {
       if (workspace.contains(path)) throw error;
       // The error tells what the file holds, and outside the workspace that takes approval.

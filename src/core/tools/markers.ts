@@ -14,7 +14,7 @@ export function withLineMarks(text: string, first: number): string {
 
 /** Takes out the marks that the model copied along with a file's text, unless the file has such lines itself. */
 export const withoutLineMarks = (copied: string, file: string): string =>
-  file.search(LINE_MARK) === -1 ? copied.replace(LINE_MARK, "") : copied;
+  copied.includes("«") && file.search(LINE_MARK) === -1 ? copied.replace(LINE_MARK, "") : copied;
 
 export const MASK_ADVICE = `${SECRET_MASK} stands for a secret that you were not shown. Use edit_file on the text around it.`;
 

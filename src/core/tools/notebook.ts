@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod/mini";
 import { PlainError } from "../base/errors";
+import { parseJson } from "../base/json";
 import { withLf } from "../workspace/text-file";
 import { capOutput } from "./cap-output";
 
@@ -32,19 +33,22 @@ type Cell = z.infer<typeof cellSchema>;
 interface Notebook {
   text: string;
   /** The file's JSON for an edited `text`. Cells that did not change keep their bytes. */
-  save(text: string): string;
+  save(text: string): Promise<string>;
 }
 
 /** Undefined for another kind of file, and for a notebook that cannot be shown faithfully as cells. */
-export async function openNotebook(path: string, json: string): Promise<Notebook | undefined> {
+export function openNotebook(path: string, json: string): Notebook | undefined {
   if (!/\.ipynb$/i.test(path)) return undefined;
-  const { findNodeAtLocation, getNodeValue, parseTree } = await import("jsonc-parser");
-  const errors: Parameters<typeof parseTree>[1] = [];
-  const tree = parseTree(json, errors);
-  const list = tree && errors.length === 0 ? findNodeAtLocation(tree, ["cells"]) : undefined;
-  const notebook = tree && notebookSchema.safeParse(getNodeValue(tree)).data;
-  if (!list || !notebook || notebook.cells.some((cell) => sourceOf(cell).split("\n").some(isOurs))) return undefined;
+  const notebook = notebookSchema.safeParse(parseJson(json)).data;
+  if (!notebook || notebook.cells.some((cell) => sourceOf(cell).split("\n").some(isOurs))) return undefined;
+  return { text: notebook.cells.map(cellText).join(""), save: (text) => saved(json, notebook, text) };
+}
 
+async function saved(json: string, notebook: z.infer<typeof notebookSchema>, text: string): Promise<string> {
+  const { findNodeAtLocation, parseTree } = await import("jsonc-parser");
+  const tree = parseTree(json);
+  const list = tree && findNodeAtLocation(tree, ["cells"]);
+  if (!list) throw new PlainError("The notebook has no list of cells.");
   const { cells, nbformat_minor: minorVersion = 0 } = notebook;
   const stored = (list.children ?? []).map(({ offset, length }) => json.slice(offset, offset + length));
   const [, eol = "\n", indent = " "] = /(\r?\n)([ \t]+)/.exec(json) ?? [];
@@ -65,16 +69,11 @@ export async function openNotebook(path: string, json: string): Promise<Notebook
     return JSON.stringify({ ...cell, cell_type: type, ...run }, null, indent).replaceAll("\n", cellBreak);
   }
 
-  return {
-    text: cells.map(cellText).join(""),
-    save(text) {
-      const edited = parseCells(text).map(cellJson);
-      if (edited.length === stored.length && edited.every((cell, index) => cell === stored[index]))
-        throw new PlainError("No cell's source would change. Output cannot be edited.");
-      const array = `[${edited.map((cell) => cellBreak + cell).join(",")}${eol}${indent}]`;
-      return json.slice(0, list.offset) + array + json.slice(list.offset + list.length);
-    },
-  };
+  const edited = parseCells(text).map(cellJson);
+  if (edited.length === stored.length && edited.every((cell, index) => cell === stored[index]))
+    throw new PlainError("No cell's source would change. Output cannot be edited.");
+  const array = `[${edited.map((cell) => cellBreak + cell).join(",")}${eol}${indent}]`;
+  return json.slice(0, list.offset) + array + json.slice(list.offset + list.length);
 }
 
 const NOT_CODE = { execution_count: undefined, outputs: undefined };

@@ -46,7 +46,7 @@ async function readMedia(path: string, range: Range, context: CallContext): Prom
 async function readText(path: string, range: Range, { workspace, budgetTokens }: CallContext): Promise<ToolOutput> {
   const text = await workspace.readText(path);
   if (text === undefined) throw missing(workspace.label(path));
-  const notebook = await openNotebook(path, text);
+  const notebook = openNotebook(path, text);
   const remarks = [notebook && NOTEBOOK_HELP, workspace.garbled(path, text) && NOT_UTF8];
   const version = versionOf(text);
   const within = (tokens: number) => {

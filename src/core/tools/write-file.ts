@@ -37,7 +37,7 @@ export const writeFileTool = defineTool({
 
 /** The model is shown neither a file's BOM, nor its CRLF endings, nor a notebook's JSON, so all are kept for it. */
 async function fileText(path: string, before: string | undefined, content: string): Promise<string> {
-  const notebook = content.startsWith("«") ? await openNotebook(path, before || EMPTY_NOTEBOOK) : undefined;
+  const notebook = content.startsWith("«") ? openNotebook(path, before || EMPTY_NOTEBOOK) : undefined;
   if (notebook) return notebook.save(content);
   if (before === undefined) return content;
   const text = content.replace(/^\uFEFF/, "");

@@ -6,10 +6,20 @@ import { documentOf, uriOf } from "./open-documents";
 
 const LABELS: Record<string, string> = { shiftjis: "sjis", cp950: "big5", big5hkscs: "big5", macroman: "mac" };
 
+/** Each of VS Code's conversions asks its window, which may be busy or far away. Plain UTF-8 needs none. */
+function meansUtf8(path: string): boolean {
+  const open = documentOf(path)?.encoding;
+  if (open) return open === "utf8";
+  const files = vscode.workspace.getConfiguration("files", uriOf(path));
+  // Only the window knows the language of a file that is not open.
+  return files.get("encoding") === "utf8" && !files.inspect("encoding")?.languageIds?.length;
+}
+
 /** VS Code's own conversions: in the encoding that an open file has, else by `files.encoding`. */
 export function fileEncoding(workspace: () => Workspace): Editor["encoding"] {
   return {
     async decode(bytes, path) {
+      if (isUtf8(bytes) && !bytes.includes(0) && meansUtf8(path)) return new TextDecoder().decode(bytes);
       const encoding = documentOf(path)?.encoding;
       const text = encoding
         ? vscode.workspace.decode(bytes, { encoding })
@@ -26,6 +36,7 @@ export function fileEncoding(workspace: () => Workspace): Editor["encoding"] {
         (isUtf8(workspace().readBytes(path) ?? Buffer.alloc(0))
           ? undefined
           : await vscode.workspace.openTextDocument(uriOf(path)));
+      if (meansUtf8(path)) return Buffer.from(text);
       return document
         ? vscode.workspace.encode(text, { encoding: document.encoding })
         : vscode.workspace.encode(text, { uri: uriOf(path) });
