@@ -121,6 +121,14 @@ describe("a named subagent", () => {
     ]);
   });
 
+  test("may be a personal one, unless the project has one of that name", async () => {
+    const own = (name: string) => `---\ndescription: Mine\n---\nPersonal ${name}.`;
+    const personal = { ".claude/agents/reviewer.md": own("reviewer"), ".claude/agents/tester.md": own("tester") };
+    const { project } = openProject({ ".claude/agents/a.md": agent("description: Reviews") }, { personal });
+    expect((await project.agents.named("tester"))?.instructions).toBe("Personal tester.");
+    expect((await project.agents.named("reviewer"))?.instructions).toBe("Report every mistake.");
+  });
+
   test("that does not exist is not started", async () => {
     const chat = await startChat({ files: { ".claude/agents/a.md": agent("description: Reviews") } });
     await chat.turn("Go.", call("agent", { name: "other", task: "Look." }));

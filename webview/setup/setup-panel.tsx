@@ -93,7 +93,8 @@ function Section({ title, items, tokens }: SetupSection) {
 
 function Item({ name, state, detail, caveat, source, tokens, log, action }: SetupItem) {
   const isFile = source?.label === name;
-  const link = source && <PathLink path={placeOf({ ...source, label: source.path })}>{placeOf(source)}</PathLink>;
+  const place = source && placeOf(source);
+  const link = source && <PathLink path={placeOf({ ...source, label: source.path })}>{place}</PathLink>;
   return (
     <li class={`setup-item is-${state}`}>
       <span role="img" aria-label={stateLabel(state)} title={stateLabel(state)}>
@@ -101,8 +102,12 @@ function Item({ name, state, detail, caveat, source, tokens, log, action }: Setu
       </span>
       <div>
         <div class="setup-name">
-          <span>{isFile ? link : name}</span>
-          {!isFile && <span class="hint">{link}</span>}
+          <span title={name}>{isFile ? link : name}</span>
+          {!isFile && (
+            <span class="hint" title={place}>
+              {link}
+            </span>
+          )}
         </div>
         {detail && <p class="hint">{detail}</p>}
         {caveat && <p class="hint">{caveat}</p>}
