@@ -33,6 +33,7 @@ const PARTS: Record<string, (options: Options) => Promise<PartResult>> = {
   search: async () => ({ measures: await (await import("./search")).measureSearch() }),
   recall: async () => ({ measures: await (await import("./recall")).measureRecall() }),
   notes: async () => ({ measures: await (await import("./notes")).measureNotes() }),
+  tools: async ({ cli }) => ({ measures: await (await import("./tools")).measureTools(cli) }),
   view: async () => ({ measures: await (await import("./editor-chat")).measureChatView() }),
   activation: async () => ({ measures: await (await import("./editor-activation")).measureActivation() }),
 };
