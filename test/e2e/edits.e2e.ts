@@ -150,6 +150,30 @@ test("each changed file has its diff and a revert, which asks before it overwrit
   expect(await editor.read("long.txt")).toBe("rewritten by the user\n");
 });
 
+test("reverting a file with unsaved typing changes the disk, the editor and what the model reads", async () => {
+  const { editor } = rig;
+  await rig.turn("Greet again", edit("greet.txt", "Hello", "Howdy"), say("Greeted."));
+  await editor.openFile("greet.txt");
+  await editor.lines().getByText("Howdy").click();
+  await editor.page.keyboard.insertText("typed");
+  await expect(editor.tab("greet.txt").and(editor.page.locator(".dirty"))).not.toHaveCount(0);
+  await rig.chat
+    .locator(".dock li")
+    .filter({ hasText: "greet.txt" })
+    .getByRole("button", { name: /Revert/ })
+    .click();
+  await editor.dialog("Revert greet.txt?", "Revert");
+  await editor.dialog("have changed since", "Overwrite");
+  await expect(editor.toast("Reverted greet.txt").first()).toBeVisible();
+  await expect(editor.page.locator(".tab.dirty")).toHaveCount(0);
+  await rig.turn("Read it", call("read_file", { path: "greet.txt" }), say("Read."));
+  expect([await editor.read("greet.txt"), rig.lastStep.results[0]]).toEqual([
+    "Hello\n",
+    expect.stringContaining("Hello"),
+  ]);
+  await editor.palette("Notifications: Clear All Notifications");
+});
+
 test("a selection goes to the chat by its key, with its lines, and a path in a reply opens at its line", async () => {
   const { editor } = rig;
   await editor.write("pick.txt", numbered);
