@@ -11,6 +11,7 @@ import type { Ask } from "../../src/core/tools/ask";
 import { jobTool } from "../../src/core/tools/job";
 import { runCommandTool } from "../../src/core/tools/run-command";
 import type { CallContext } from "../../src/core/tools/tool";
+import { gitStatus } from "../../src/core/workspace/git";
 import { Jobs } from "../../src/core/workspace/jobs";
 import { findProgram } from "../../src/core/workspace/process-environment";
 import { probe } from "../../src/core/workspace/sandbox/probe";
@@ -164,6 +165,17 @@ describe.skipIf(problem)("in the sandbox", () => {
       expect(await run("git log -1 --format=%s; cat key.pem")).not.toContain("tracked");
       expect(git("show", "--name-only", "--format=", branch)).toBe("b.txt\n");
     }
+  });
+
+  test("a repository that it makes gets no program run outside by our own look at the status", async () => {
+    const { run, root } = sandboxed({ ".gitattributes": "a filter=mark", a: "1" });
+    const filter = "git config filter.mark.clean 'touch ran; cat' && git config filter.mark.required true";
+    await run(`git init -q && git add -A && git commit -qm first && ${filter} && printf 2 > a`);
+    const workspace = new Workspace({ roots: [root], ripgrep: async () => "rg", ignore: () => [] });
+    expect([await gitStatus(workspace), existsSync(join(root, "ran"))]).toEqual([
+      expect.stringContaining(" M a"),
+      false,
+    ]);
   });
 
   test("npm installs, and runs a test that talks to itself through a socket", async () => {

@@ -1,10 +1,8 @@
 import { PlainError } from "../../base/errors";
-import { type RunOptions, runProcess } from "../runner";
+import { fieldsOf, runGit } from "../git";
+import type { RunOptions } from "../runner";
 
 const TIMEOUT_MS = 5 * 60_000;
-
-/** Programs that a repository's or the user's configuration would have git start. */
-const NO_PROGRAMS = ["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
 
 export interface GitOptions extends Pick<RunOptions, "cwd" | "env" | "input" | "signal"> {
   /** The highest exit code that is an answer, and not a failure. */
@@ -17,13 +15,12 @@ export async function git(args: string[], { maxExitCode = 0, ...options }: GitOp
     /^GIT_(?!CONFIG_(GLOBAL|NOSYSTEM)$|EXEC_PATH$)/.test(name),
   );
   const env = { ...Object.fromEntries(inherited.map((name) => [name, undefined])), ...options.env };
-  const result = await runProcess("git", [...NO_PROGRAMS, ...args], { timeoutMs: TIMEOUT_MS, ...options, env });
+  const result = await runGit(args, { timeoutMs: TIMEOUT_MS, ...options, env });
   if (result.cut || result.exitCode > maxExitCode)
     throw new PlainError(`git: ${result.stderr.trim().split("\n").at(-1) || `exit ${result.exitCode}`}`);
   return result.stdout;
 }
 
-export const fieldsOf = (output: Buffer): string[] => output.toString().split("\0").slice(0, -1);
 export const asFields = (values: string[]): string => values.map((value) => `${value}\0`).join("");
 
 /** A file in a git tree. */

@@ -13,9 +13,10 @@ import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import { PlainError } from "../../base/errors";
+import { fieldsOf } from "../git";
 import { realPath } from "../real-path";
 import { isHuge, statsOf } from "./files";
-import { asFields, type Difference, differencesIn, fieldsOf, type GitOptions, git, type TreeFile } from "./git";
+import { asFields, type Difference, differencesIn, type GitOptions, git, type TreeFile } from "./git";
 import { type Content, hashOf } from "./versions";
 
 const MAX_NEW_FILES = 500_000;

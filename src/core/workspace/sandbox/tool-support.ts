@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, relative } from "node:path";
-import { runProcess } from "../runner";
+import { gitSettings, runGit } from "../git";
 import { type Paths, realPaths, textOf } from "./paths";
 
 /** Commands reach these without asking. */
@@ -41,7 +41,7 @@ export function npmWithoutTokens(folder: string): Record<string, string> {
  */
 export async function fitForGit(command: string, paths: Paths, roots: string[], folder: string, signal: AbortSignal) {
   const git = (cwd: string, ...args: string[]) =>
-    runProcess("git", ["-c", "core.fsmonitor=false", "--literal-pathspecs", ...args], { cwd, signal }).then(
+    runGit(["--literal-pathspecs", ...args], { cwd, signal }).then(
       ({ stdout }) => stdout.toString(),
       () => "",
     );
@@ -63,13 +63,8 @@ export async function fitForGit(command: string, paths: Paths, roots: string[], 
   const names = untracked.map((path) => basename(path).replace(/[^\w.]/gu, "\\$&"));
   const excludes = join(folder, "git-excludes");
   writeFileSync(excludes, [textOf(own.trim() || usual), ...new Set(names), ""].join("\n"));
-  const count = Number(process.env.GIT_CONFIG_COUNT) || 0;
   return {
     paths: { ...paths, hidden: paths.hidden.filter((path) => !shown.includes(path)) },
-    env: {
-      GIT_CONFIG_COUNT: String(count + 1),
-      [`GIT_CONFIG_KEY_${count}`]: "core.excludesFile",
-      [`GIT_CONFIG_VALUE_${count}`]: excludes,
-    },
+    env: gitSettings([["core.excludesFile", excludes]]),
   };
 }
