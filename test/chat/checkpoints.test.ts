@@ -15,11 +15,13 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { deferred } from "../../src/core/base/async";
 import { Chat } from "../../src/core/chat/chat";
 import { Blobs } from "../../src/core/journal/blobs";
 import { deleteChat } from "../../src/core/journal/change-chat";
 import { chatFolder } from "../../src/core/journal/folders";
 import { listChats } from "../../src/core/journal/list-chats";
+import { Mirror } from "../../src/core/workspace/checkpoints/mirror";
 import { RunningCommand } from "../../src/core/workspace/running-command";
 import { Workspace } from "../../src/core/workspace/workspace";
 import { startChat, type TestChat, testHost } from "../support/chat";
@@ -302,6 +304,20 @@ describe.runIf(POSIX)("what commands did", () => {
     await rewind(chat);
     expect([chat.read("a"), chat.read("b")]).toEqual(["a", "y\n"]);
   });
+});
+
+test("neither a request nor a read waits for a snapshot", async () => {
+  const [begun, done] = [deferred(), deferred()];
+  const snapshot = vi.spyOn(Mirror.prototype, "snapshot").mockImplementation(async () => {
+    begun.resolve();
+    await done.promise;
+    return { tree: "", huge: [] };
+  });
+  onTestFinished(() => snapshot.mockRestore());
+  const chat = await startChat({ files: { a: "the text" } });
+  await chat.turn("Go.", () => begun.promise.then(() => call("read_file", { path: "a" })));
+  expect(chat.requests("step")[1]?.results[0]).toContain("the text");
+  done.resolve();
 });
 
 test("a rewind that cannot restore one file restores none, and leaves the conversation", async () => {
