@@ -146,6 +146,13 @@ test("a secret is known however deep its file lies, and however many folders com
   expect(chat.requests("step")[1]?.results[0]).toContain("_authToken=[secret masked]");
 });
 
+test("a token is masked in a file that is imported by the rules, or attached", async () => {
+  const files = { "CLAUDE.md": "@.npmrc", ".npmrc": "a_authToken=imported-registry-login" };
+  const chat = await startChat({ files: { ...files, "app/.npmrc": "b_authToken=attached-registry-login" } });
+  await chat.turn({ text: "Go.", attachments: [{ kind: "path", path: "app/.npmrc" }] });
+  for (const name of ["a", "b"]) expect(chat.requests("step")[0]?.text).toContain(`${name}_authToken=[secret masked]`);
+});
+
 test("a file that a summary reads again is masked, also in a chat that has just been reopened", async () => {
   const chat = await startChat({ files: { ".npmrc": "_authToken=npm-registry-login" } });
   await chat.turn("Look.", read(".npmrc"));

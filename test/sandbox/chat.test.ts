@@ -22,12 +22,17 @@ test.skipIf(problem).each([
   expect((await chat.chat.checkSandbox()).on).toBe(!("sandbox" in settings));
 });
 
-test.skipIf(process.platform === "darwin")("where there is no sandbox, choosing auto says so", async () => {
+test.skipIf(process.platform === "darwin")("where there is no sandbox, choosing auto says so, once", async () => {
   vi.stubEnv("PATH", "");
   onTestFinished(() => void vi.unstubAllEnvs());
   const chat = await startChat({ settings: { permissionMode: "ask" } });
-  await chat.chat.choose({ mode: "auto" });
-  expect(chat.notices()).toEqual([expect.stringMatching(/^Commands will run without asking.*There is no sandbox/)]);
+  await Promise.all([chat.chat.choose({ mode: "auto" }), chat.turn("Go.", run("echo"))]);
+  expect(
+    chat
+      .notices()
+      .join("\n")
+      .match(/^Commands will run without asking.*There is no sandbox/gm),
+  ).toHaveLength(1);
 });
 
 test("the model hears at its next step that a job has crashed", async () => {

@@ -7,6 +7,7 @@ import type { ChatState } from "../context/chat-state";
 import type { Meter } from "../context/meter";
 import type { Blobs } from "../journal/blobs";
 import type { Attachment, UserEntry } from "../journal/entries";
+import { withoutOwnSecrets } from "../permissions/known-secrets";
 import { capOutput } from "../tools/cap-output";
 import { measureImage } from "../tools/read-media";
 import { toolPath } from "../tools/tool-path";
@@ -48,7 +49,7 @@ async function loaded(
   }
   const text = await workspace.readText(path);
   if (text === undefined) throw new PlainError(t("There is no file {0}.", label));
-  return { kind: "text", label, text };
+  return { kind: "text", label, text: withoutOwnSecrets(path, text) };
 }
 
 function checkedImage(image: Extract<PromptAttachment, { kind: "image" }>) {

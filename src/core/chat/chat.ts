@@ -50,6 +50,7 @@ export class Chat {
   };
   readonly #subagents = new Subagents(() => this.#agent, this.#emit);
   readonly #closing = new AbortController();
+  #toldUnconfined = false;
   /** Prompts are stored in the order that they were sent, however long their attachments take. */
   readonly #intake = new TaskQueue();
   /** Ends the hooks that are checking a prompt. */
@@ -215,6 +216,7 @@ export class Chat {
     );
     if (isNew) state.append({ type: "choice", ...choice });
     if (choice.model) await this.refresh();
+    if (choice.mode && choice.mode !== "auto") this.#toldUnconfined = false;
     if (choice.mode === "auto") this.#warnIfUnconfined(await this.checkSandbox());
     this.#view.flush();
   }
@@ -305,7 +307,8 @@ export class Chat {
   }
 
   #warnIfUnconfined(sandbox: SandboxStatus): void {
-    if (sandbox.on || this.#closing.signal.aborted) return;
+    if (sandbox.on || this.#toldUnconfined || this.#closing.signal.aborted) return;
+    this.#toldUnconfined = true;
     const text = t("Commands will run without asking, with all your rights. {0}", sandboxLabel(sandbox));
     this.#agent.state.notify("warning", text);
   }

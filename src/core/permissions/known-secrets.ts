@@ -48,8 +48,7 @@ export class KnownSecrets {
       .filter((word) => SECRET_FILE.test(word) && !/^[\\/]{2}/.test(word))
       .map((word) => resolve(this.roots[0] ?? "", word.replace(/^(~|\$HOME)(?=\/)/, homedir)));
     if (access && "path" in access) named.push(access.path);
-    for (const path of new Set([...this.#stamps.keys(), ...found, ...named]))
-      if (SECRET_FILE.test(path) && !EXAMPLE_FILE.test(basename(path))) this.#read(path);
+    for (const path of new Set([...this.#stamps.keys(), ...found, ...named])) if (holdsSecrets(path)) this.#read(path);
   }
 
   async #search(): Promise<string[]> {
@@ -73,6 +72,12 @@ export class KnownSecrets {
     }
   }
 }
+
+/** A file's text without the secrets that it holds itself, for one that reaches the model other than through a tool. */
+export const withoutOwnSecrets = (path: string, text: string): string =>
+  holdsSecrets(path) ? redactKeys(text, secretsIn(text)) : text;
+
+const holdsSecrets = (path: string): boolean => SECRET_FILE.test(path) && !EXAMPLE_FILE.test(basename(path));
 
 function listing(folder: string, entries: Dirent[]) {
   const names = (test: (entry: Dirent) => boolean) => entries.filter(test).map(({ name }) => name);

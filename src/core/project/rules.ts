@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { t } from "@vscode/l10n";
 import { estimateTokens } from "../base/tokens";
+import { withoutOwnSecrets } from "../permissions/known-secrets";
 import type { ClaudeSettings } from "./claude-settings";
 import { GLOB_FIELDS, splitFrontMatter } from "./front-matter";
 import { globMatcher, type Matcher } from "./globs";
@@ -194,7 +195,13 @@ export class Rules {
 
   private async contentOf(file: ProjectFile): Promise<Omit<Content, "matchers">> {
     if (!/\.(mdc?|clinerules)$/i.test(file.path))
-      return { text: file.text.trim(), imports: [], compactInstructions: "", globs: [], always: false };
+      return {
+        text: withoutOwnSecrets(file.path, file.text.trim()),
+        imports: [],
+        compactInstructions: "",
+        globs: [],
+        always: false,
+      };
     const complain = this.files.complain(file);
     const { fields, body, lineOf, flag, text } = await splitFrontMatter(file.text, complain);
     const markdown = await parseRuleMarkdown(body);
