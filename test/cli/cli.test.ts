@@ -311,6 +311,7 @@ describe("stored chats", () => {
     const held = hold();
     const { api, start, run } = await setUp({ steps: [held.reply] });
     const cli = start(["-p", "question"]);
+    cli.child.stdin.end();
     await api.waitFor(() => true);
     cli.child.stdout.destroy();
     held.release(say("The answer."));
