@@ -7,7 +7,7 @@ import { useRig } from "./support/fixture";
 
 const rig = useRig({
   files: {
-    "tsconfig.json": '{ "compilerOptions": { "strict": true } }\n',
+    "tsconfig.json": '{ "compilerOptions": { "strict": true, "lib": ["es5"] } }\n',
     "cart.ts": "export class Cart {\n  total(): number {\n    return 0;\n  }\n}\n",
     "use.ts": '\uFEFFimport { Cart } from "./cart";\r\n\r\nconst total = new Cart().total();\r\n',
   },
@@ -17,7 +17,12 @@ test.describe.configure({ mode: "serial" });
 
 /** Runs a turn of one call, and gives its result as the model got it. */
 async function resultOf(name: string, input: Record<string, unknown>): Promise<string> {
-  await rig.turn(`Use ${name}`, call(name, input), say("Done."));
+  // A language server can take longer to start than `rig.turn` waits, so only the tool's own limit holds.
+  const answer = `Answer ${rig.api.requests.length}.`;
+  rig.api.steps.push(call(name, input), say(answer));
+  await rig.send(`Use ${name}`);
+  await rig.transcript.getByText(answer).waitFor({ timeout: 0 });
+  await rig.idle();
   return rig.lastStep.results.join("\n");
 }
 const inWorkspace = (name: string) => join(rig.editor.workspace, name);

@@ -8,6 +8,7 @@ type Place = Parameters<LanguageServers["definitions"]>[0];
 type CodeSymbol = Awaited<ReturnType<LanguageServers["symbolsIn"]>>[number];
 
 const RELOAD_MS = 3000;
+const START = { tries: 20, pauseMs: 200 };
 
 export const languageServers: LanguageServers = {
   async definitions(place) {
@@ -71,8 +72,14 @@ async function reloaded(document: vscode.TextDocument): Promise<void> {
   });
 }
 
-const askAt = async <Result>(provider: string, { path, line, character }: Place, ...rest: unknown[]) =>
-  ask<Result>(provider, await opened(path), new vscode.Position(line, character), ...rest);
+async function askAt<Result>(provider: string, { path, line, character }: Place, ...rest: unknown[]) {
+  const at = [await opened(path), new vscode.Position(line, character)];
+  // While a project loads, TypeScript answers from the one file, so a rename would miss the others. This question waits.
+  await ask("TypeDefinitionProvider", ...at).catch(() => {});
+  return ask<Result>(provider, ...at, ...rest);
+}
+
+const startedLanguages = new Set<string>();
 
 /** Opening a document, with no tab, is what starts the extension for its language. */
 async function opened(path: string): Promise<vscode.Uri> {
@@ -81,6 +88,12 @@ async function opened(path: string): Promise<vscode.Uri> {
     packageJSON.activationEvents?.includes(`onLanguage:${languageId}`),
   );
   await Promise.allSettled(starting.map((extension) => extension.activate()));
+  // An extension registers its providers some time after that, and only an answer shows that it has.
+  for (let tries = starting.length > 0 && !startedLanguages.has(languageId) ? START.tries : 0; tries > 0; tries--) {
+    if ((await ask<unknown[]>("DocumentSymbolProvider", uri))?.length) break;
+    await new Promise((resolve) => setTimeout(resolve, START.pauseMs));
+  }
+  startedLanguages.add(languageId);
   return uri;
 }
 
