@@ -44,7 +44,7 @@ test("a card is closed at first, opens from the keyboard, and leads to files and
   await expect(body).toContainText("Lock each key");
   await expect(body.getByRole("link", { name: PROMPT })).toBeVisible();
   await body.getByRole("link", { name: "src/queue.js" }).first().press("Enter");
-  await expect(rig.editor.page.locator(".tab.active")).toContainText("queue.js");
+  await rig.editor.opened("queue.js");
 
   await body.getByRole("link", { name: "Go to the original messages" }).press("Enter");
   await expect(rig.transcript.locator(".row.user").filter({ hasText: PROMPT })).toBeInViewport();

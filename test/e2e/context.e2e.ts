@@ -35,7 +35,7 @@ test("the bar shows the window, its source and where compaction starts, and open
   await expect(contextPanel(rig).getByRole("list", { name: "Largest items" })).toContainText("src/queue.js");
   await expect(contextPanel(rig)).toContainText(/Cost so far\S*\$0\.\d\dCache hits\d+%Cache warm for\d min/);
   await press(contextPanel(rig), "Show what the model sees");
-  await expect(rig.editor.page.locator(".tab.active")).toContainText("Next request");
+  await rig.editor.opened("Next request");
 
   await contextPanel(rig).press("Escape");
   await expect(contextPanel(rig)).toBeHidden();
@@ -76,6 +76,9 @@ test("a pin shows its size, outlasts a compaction and a reload, and can be taken
   await rig.send("/context");
   await expect(contextPanel(rig).getByRole("img", { name: /^Context size over/ })).toBeVisible();
   await expect(contextPanel(rig)).toContainText("Compactions: 1");
+  const largest = contextPanel(rig).getByRole("list", { name: "Largest items" }).getByRole("listitem");
+  await expect(largest.filter({ hasText: /^Summary/ })).toHaveCount(1);
+  await expect(largest.filter({ hasText: /^Your messages/ }).getByRole("button")).toHaveCount(0);
   await press(contextPanel(rig).getByRole("list", { name: "Pinned" }), "Unpin");
   await expect(contextPanel(rig).getByRole("list", { name: "Pinned" })).toBeHidden();
 });

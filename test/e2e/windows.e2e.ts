@@ -110,6 +110,10 @@ test("the status line says what the turn does and for how long, counts down to a
   await expect.poll(left).toBeLessThan(first);
   await rig.button("Stop").click();
   await expect(line).toContainText("Stopped");
+  await rig.send("/compact");
+  await expect(rig.transcript).toContainText(/too little to compact|Compacted chat/);
+  await rig.idle();
+  await expect(line).toContainText("Stopped");
   await rig.button("Continue").click();
   await expect(rig.transcript).toContainText("Continued.");
   await expect(line).toBeHidden();

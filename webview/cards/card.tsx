@@ -36,7 +36,7 @@ export function Card({ row }: { row: Slotted<CardRow> }) {
         <DisclosureButton disclosure={{ ...disclosure, toggle }}>
           <Icon name="fold" />
           <span class="card-title">
-            <strong>{t("Compacted chat")}</strong> <span class="figure">{formatCost(row.cost)}</span>{" "}
+            <strong>{t("Compacted chat")}</strong> <span class="figure">{row.cost > 0 && formatCost(row.cost)}</span>{" "}
             <span class="hint">
               {facts(
                 t("{0} → {1} tokens", formatTokens(tokensBefore), formatTokens(tokensAfter)),

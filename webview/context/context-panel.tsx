@@ -124,6 +124,7 @@ function Items({ report: { largest }, pins }: { report: ContextReport; pins: Cha
     tokens,
     category: "messages" as const,
     label: excerptOf(id),
+    pinnable: true,
     ...largest.find((item) => item.id === id),
   }));
   const others = largest.filter((item) => !pins.some(({ id }) => id === item.id));
@@ -152,8 +153,8 @@ function ItemList({
   return (
     <Part title={title} note={note}>
       <ul aria-label={title}>
-        {items.map(({ id, label, category, tokens }) => (
-          <li key={`${id} ${category}`} class="item">
+        {items.map(({ id, label, category, tokens, pinnable }) => (
+          <li key={`${id} ${label}`} class="item">
             <span class={`swatch share ${category}`} title={shareLabel(category)} />
             <span class="clip">
               <Link title={label} onOpen={() => reveal(id)}>
@@ -161,9 +162,7 @@ function ItemList({
               </Link>
             </span>
             <span class="figure">{formatTokens(tokens)}</span>
-            <span class="tool-space">
-              {(category === "messages" || category === "output") && <PinButton id={id} />}
-            </span>
+            <span class="tool-space">{pinnable && <PinButton id={id} />}</span>
           </li>
         ))}
       </ul>
@@ -182,7 +181,7 @@ function LimitList({ usage }: { usage: Usage }) {
       <ul aria-label={t("Limits")}>
         {rows.map(([name, value, source]) => (
           <li key={name} class="item">
-            <span class="clip">
+            <span class="grow">
               {name} <span class="hint">{source}</span>
             </span>{" "}
             <span class="figure">{value}</span>

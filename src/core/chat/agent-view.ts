@@ -12,6 +12,8 @@ export class AgentView {
   #statusDue: NodeJS.Immediate | undefined;
   #title: string | undefined;
   #cardsInForce: number[];
+  /** How the last turn was cut short. A compaction after it ends well, and changes nothing about that. */
+  #cutShort: ChatStatus["unfinished"];
   readonly #pinSizes = new Map<number, number>();
 
   /** `more` adds what only the owner knows to the status. */
@@ -41,6 +43,7 @@ export class AgentView {
     const { state: summary, waiting } = compaction.status;
     const { cost, input, cacheRead, warmUntil, unpricedTokens, quotaRequests } = state.tally;
     this.#title ||= titleOf(state.journal);
+    if (ended && ended !== "done") this.#cutShort = ended;
     return {
       ...{
         id: this.id,
@@ -58,7 +61,7 @@ export class AgentView {
       activity: waiting ? "waiting" : working ? "working" : "idle",
       summarising: summary !== "idle",
       summaryReady: summary === "ready" || undefined,
-      unfinished: working || !state.unfinished ? undefined : !ended || ended === "done" ? "interrupted" : ended,
+      unfinished: working || !state.unfinished ? undefined : (this.#cutShort ?? "interrupted"),
       usage: meter.usage(),
       cacheHitRate: input > 0 ? cacheRead / input : 0,
       cacheWarmUntil: warmUntil,

@@ -1,8 +1,9 @@
 import { t } from "@vscode/l10n";
 import { exactTokens } from "../base/text";
 import { planClearing } from "../compaction/clearing";
+import { pinOf } from "../compaction/compose/pins";
 import { inputOf } from "../context/calibration";
-import { largestOccupants } from "../context/largest";
+import { largestOccupants, type Occupant } from "../context/largest";
 import type { Meter } from "../context/meter";
 import { voidedBy } from "../journal/voided";
 import type { ContextReport } from "./view";
@@ -13,9 +14,23 @@ const CHART_POINTS = 300;
 const NOTABLE_SHARE = 0.15;
 
 export function contextReport(meter: Meter): ContextReport {
-  const { pins } = meter.state.window;
-  const largest = largestOccupants(meter, LARGEST).map((occupant) => ({ ...occupant, pinned: pins.has(occupant.id) }));
-  return { largest, advice: adviceFor(meter), history: historyOf(meter) };
+  return { largest: largestOf(meter), advice: adviceFor(meter), history: historyOf(meter) };
+}
+
+/** The parts of a compaction that share a name are one item. */
+function largestOf(meter: Meter): ContextReport["largest"] {
+  const { window, journal } = meter.state;
+  const items = new Map<string, Occupant>();
+  for (const one of largestOccupants(meter, LARGEST * 4)) {
+    const key = `${one.id} ${one.label}`;
+    const same = items.get(key);
+    if (same) same.tokens += one.tokens;
+    else items.set(key, one);
+  }
+  return [...items.values()]
+    .sort((a, b) => b.tokens - a.tokens)
+    .slice(0, LARGEST)
+    .map((one) => ({ ...one, pinned: window.pins.has(one.id), pinnable: Boolean(pinOf(journal.get(one.id))) }));
 }
 
 function adviceFor(meter: Meter): ContextReport["advice"] {

@@ -140,7 +140,7 @@ export interface CompactionPreview {
 }
 
 export interface ContextReport {
-  largest: { id: number; label: string; category: Category; tokens: number; pinned: boolean }[];
+  largest: { id: number; label: string; category: Category; tokens: number; pinned: boolean; pinnable: boolean }[];
   advice: {
     level: "info" | "warning" | "error";
     text: string;

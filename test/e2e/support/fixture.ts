@@ -1,3 +1,4 @@
+import { writeFile } from "node:fs/promises";
 import { expect, type Frame, type Locator, test } from "@playwright/test";
 import type { ToWebview } from "../../../src/protocol";
 import { type FakeApi, type FakeApiOptions, type FakeRequest, startFakeApi } from "../../support/fake-api";
@@ -86,7 +87,7 @@ export class Rig {
 /**
  * One editor for the tests of a file, which run in order. It gets a dummy key and the fake API's address through its
  * environment, and the chat is open. Each test fails if the API refused a request; one that expects that empties
- * `api.requests`. A failed test leaves a screenshot.
+ * `api.requests`. A failed test leaves a screenshot and the browser's errors.
  */
 export function useRig({ api, ...options }: RigOptions = {}): Rig {
   const rig = new Rig();
@@ -98,7 +99,10 @@ export function useRig({ api, ...options }: RigOptions = {}): Rig {
   });
   test.afterEach(async () => {
     const info = test.info();
-    if (info.status !== info.expectedStatus) await rig.editor?.screenshot(info.outputPath("failure.png"));
+    if (info.status !== info.expectedStatus && rig.editor) {
+      await writeFile(info.outputPath("console-errors.txt"), rig.editor.consoleErrors.join("\n"));
+      await rig.editor.screenshot(info.outputPath("failure.png"));
+    }
     expect(rig.api.refusals()).toEqual([]);
   });
   test.afterAll(async () => {

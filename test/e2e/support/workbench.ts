@@ -34,7 +34,13 @@ export class Workbench {
   /** Opens a file of the workspace by its name. */
   async openFile(name: string): Promise<void> {
     await this.#pick(name, name);
+    await this.opened(name);
+  }
+
+  /** A tab shows before its editor takes the focus, and with it any key that was meant for something else. */
+  async opened(name: string): Promise<void> {
     await expect(this.page.locator(".tab.active").filter({ hasText: name })).toBeVisible();
+    await expect(this.page.locator(`.monaco-editor.focused[data-uri*="${encodeURIComponent(name)}"]`)).toBeVisible();
   }
 
   /** Answers the input box whose prompt contains `prompt`. */
