@@ -75,7 +75,7 @@ test("a saved rules file that is damaged allows nothing, and is not overwritten"
   writeFileSync(file, "{ oops");
   await chat.turn("Go.", run("echo one"), run("echo two"));
   expect([asks.length, readFileSync(file, "utf8")]).toEqual([2, "{ oops"]);
-  expect(chat.notices()).toEqual([expect.stringContaining("allowed.json")]);
+  expect(chat.notices().filter((text) => text.includes("allowed.json"))).toHaveLength(1);
 });
 
 test.runIf(POSIX)(

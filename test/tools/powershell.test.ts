@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../src/core/workspace/process-environment";
 import { startProcess } from "../../src/core/workspace/runner";
-import { inShell } from "../../src/core/workspace/shell";
 import { chooseShell, hookShell, shellKind, systemProgram } from "../../src/core/workspace/shell-kind";
 import { openProject, signal } from "../project/open-project";
+import { tempFolder } from "../support/folder";
 import { POSIX, toolsIn } from "./harness";
 
 const SHELLS = [findProgram("pwsh"), systemProgram("WindowsPowerShell/v1.0/powershell.exe")].filter(
@@ -21,6 +21,29 @@ test("the shell setting wins over the terminal's profile, and a profile that is 
   for (const profile of ["C:\\Windows\\System32\\wsl.exe", "C:\\WINDOWS\\System32\\bash.exe", "/usr/bin/tmux"])
     expect(chooseShell("", profile)).toMatch(POSIX ? "/bin/sh" : /(pwsh|powershell)\.exe$/i);
   expect(chooseShell("", "C:\\Program Files\\Git\\bin\\bash.exe")).toContain("Git");
+});
+
+test.skipIf(POSIX)("on Windows, hooks get the bash beside git, and not one that is first on the PATH", () => {
+  const folder = tempFolder({ "wsl/bash.exe": "", "Git/cmd/git.exe": "", "Git/bin/bash.exe": "" });
+  vi.stubEnv("CLAUDE_CODE_GIT_BASH_PATH", undefined);
+  vi.stubEnv("PATH", `${join(folder, "wsl")};${join(folder, "Git/cmd")}`);
+  expect(hookShell("pwsh.exe")).toBe(join(folder, "Git/bin/bash.exe"));
+});
+
+test.skipIf(POSIX)("on Windows, an edit waits for a program that holds the file, or says that it does", async () => {
+  const { call, disk, root } = toolsIn({ a: "old" });
+  // Once told to, it lets go as soon as an edit is under way.
+  const hold = `const file = fs.openSync("a"); fs.writeSync(1, "held");
+    while (!fs.existsSync("go") || !fs.readdirSync(".").some((name) => name.endsWith(".tmp")));
+    fs.closeSync(file)`;
+  const holder = startProcess(process.execPath, ["-e", hold], { cwd: root });
+  onTestFinished(() => holder.stop());
+  await once(holder.stdout, "data");
+  const edit = () => call("edit_file", { path: "a", old_text: "old", new_text: "new" });
+  await expect(edit()).rejects.toThrow("another program is holding this file");
+  writeFileSync(join(root, "go"), "");
+  await edit();
+  expect(disk("a")).toBe("new");
 });
 
 test.runIf(process.env.CARRYOVER_TEST_REQUIRE?.includes("powershell"))(
@@ -55,22 +78,6 @@ describe.each(SHELLS as string[])("in %s", (shell) => {
     const text = await tools().text("run_command", { command }, { signal: stop.signal, progress: () => stop.abort() });
     expect(text).toMatch(/^\d+\n\[stopped by the user\]$/);
     await expect.poll(() => tryKill(Number.parseInt(text, 10)), { timeout: 20_000 }).toBe(false);
-  });
-
-  test.skipIf(POSIX)("an edit waits for a program that holds the file, and says so if it does not let go", async () => {
-    const { call, disk, root } = tools({ a: "old" });
-    const hold = `$f = [IO.File]::Open('${join(root, "a")}', 'Open', 'Read', 'Read'); 'held'
-      while (-not (Test-Path go)) { Start-Sleep -Milliseconds 20 }
-      while (-not (Test-Path .carryover-*.tmp)) { Start-Sleep -Milliseconds 20 }
-      $f.Close()`;
-    const holder = startProcess(...inShell(hold, { cwd: root, shell }));
-    onTestFinished(() => holder.stop());
-    await once(holder.stdout, "data");
-    const edit = () => call("edit_file", { path: "a", old_text: "old", new_text: "new" });
-    await expect(edit()).rejects.toThrow("another program is holding this file");
-    writeFileSync(join(root, "go"), "");
-    await edit();
-    expect(disk("a")).toBe("new");
   });
 
   test.runIf(shellKind(hookShell(shell)) === "posix")(
