@@ -56,7 +56,7 @@ export class Workbench {
     if ((await tab.getAttribute("aria-expanded")) !== "true") await tab.click();
   }
 
-  /** The visible webview that contains `selector`. */
+  /** The visible webview that contains `selector`. It waits for the extension host to start, so only the test's limit applies. */
   async webview(selector: string): Promise<Frame> {
     let found: Frame | undefined;
     await expect(async () => {
@@ -66,7 +66,7 @@ export class Workbench {
         if (frame && (await frame.locator(selector).count()) > 0) found = frame;
       }
       expect(found, `a visible webview with ${selector}`).toBeDefined();
-    }).toPass({ timeout: 45_000, intervals: [100] });
+    }).toPass({ intervals: [100] });
     return found as Frame;
   }
 
