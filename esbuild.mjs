@@ -9,6 +9,8 @@ export const ROOT = dirname(fileURLToPath(import.meta.url));
 
 /** @type {Record<Target, string>} */
 const ENTRIES = { extension: "src/extension/extension.ts", cli: "src/cli/main.ts", webview: "webview/main.tsx" };
+/** The extension runs on the Node and the Chromium of the oldest VS Code that it supports. */
+const RUNTIMES = { extension: "node22", cli: "node26", webview: "chrome130" };
 
 /**
  * Each target becomes `<outdir>/<target>.js`. What it reaches only through `import()` goes to `<outdir>/<target>/`.
@@ -21,6 +23,7 @@ export async function build({ targets = ["extension", "cli", "webview"], outdir 
       if (!(target in ENTRIES)) throw new Error(`No target "${target}". Use ${Object.keys(ENTRIES).join(", ")}.`);
       await rm(join(folder, target), { recursive: true, force: true });
       await (target === "webview" ? buildForBrowser : buildForNode)({
+        target: RUNTIMES[target],
         absWorkingDir: ROOT,
         entryPoints: { [target]: ENTRIES[target] },
         outdir: folder,
@@ -45,7 +48,6 @@ async function buildForNode(options) {
   const { outputFiles, metafile } = await esbuild.build({
     ...options,
     platform: "node",
-    target: "node20",
     external: ["vscode", "@vscode/ripgrep"],
     // Its main file hides its imports from bundlers.
     alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
@@ -76,7 +78,6 @@ async function buildForNode(options) {
 async function buildForBrowser(options) {
   await esbuild.build({
     ...options,
-    target: "chrome130",
     alias: { react: "preact/compat", "react-dom": "preact/compat", "react/jsx-runtime": "preact/jsx-runtime" },
   });
   for (const file of ["codicon.css", "codicon.ttf"])

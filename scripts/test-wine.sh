@@ -19,7 +19,7 @@ if [ ! -e "$node/node.exe" ]; then
   [ -e "$library" ] || x86_64-w64-mingw32-ld --shared --entry 0 -o "$library" "$work/random.def"
   # Wine's own PowerShell is a stub that does nothing.
   rm -r "$WINEPREFIX/drive_c/windows/system32/WindowsPowerShell"
-  micromamba create -y -q -p "$node" --platform win-64 --override-channels -c conda-forge --no-deps nodejs=22 powershell
+  micromamba create -y -q -p "$node" --platform win-64 --override-channels -c conda-forge --no-deps nodejs powershell
 fi
 
 rsync -a --delete --exclude=node_modules --exclude=.git --exclude=/dist --exclude=/test-results ./ "$copy"

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import ts from "typescript";
+import { parseSync, Visitor } from "oxc-parser";
 import { describe, expect, test } from "vitest";
 
 type Bundle = Record<string, string>;
@@ -15,16 +15,15 @@ function extract(): { english: Bundle; computed: string[] } {
     readdirSync(join(import.meta.dirname, "..", folder), { recursive: true }).map((path) => `${folder}/${path}`),
   );
   for (const path of paths.filter((name) => /\.tsx?$/.test(name))) {
-    const file = ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest);
-    const visit = (node: ts.Node): void => {
-      if (ts.isCallExpression(node) && /^(.*\bl10n\.)?t$/.test(node.expression.getText(file))) {
-        const [message] = node.arguments;
-        if (message && ts.isStringLiteralLike(message)) english[message.text] = message.text;
-        else computed.push(`${path}: ${node.getText(file)}`);
-      }
-      ts.forEachChild(node, visit);
-    };
-    visit(file);
+    const source = read(path);
+    const visitor = new Visitor({
+      CallExpression({ callee, arguments: [message], start, end }) {
+        if (!/^(.*\bl10n\.)?t$/.test(source.slice(callee.start, callee.end))) return;
+        if (message?.type === "Literal" && typeof message.value === "string") english[message.value] = message.value;
+        else computed.push(`${path}: ${source.slice(start, end)}`);
+      },
+    });
+    visitor.visit(parseSync(path, source).program);
   }
   return { english, computed };
 }

@@ -37,7 +37,7 @@ async function approval(ask: Ask, terminal: Terminal, signal: AbortSignal): Prom
   if (rules.length > 0) terminal.note(t("a always allows, in this project: {0}", rules.join(", ")), "dim");
   else if (always) terminal.note(t("a accepts all edits in this turn"), "dim");
   const prompt = always ? t("y yes, a always, n no, r no with a reason:") : t("y yes, n no, r no with a reason:");
-  for (let draft = ""; ; ) {
+  for (let draft = ""; ;) {
     const text = await terminal.question({ prompt }, signal);
     const key = text.normalize("NFKC").toLowerCase();
     if (key === "y" || key === "yes") return { accepted: true };

@@ -1,10 +1,11 @@
-import { Markdown, type MarkdownTheme, setCapabilities } from "@earendil-works/pi-tui";
-import { Lexer } from "marked";
+import { Markdown, type MarkdownTheme, Marked, setCapabilities } from "@earendil-works/pi-tui";
 import { inert } from "./inert";
 import { type Style, styled } from "./screen";
 
 // A terminal hyperlink would let a reply hide where a link leads.
 setCapabilities({ images: null, trueColor: false, hyperlinks: false });
+
+const parser = new Marked();
 
 function themeFor(stream: NodeJS.WriteStream): MarkdownTheme {
   const paint = (style: Style) => (text: string) => styled(style, text, stream);
@@ -35,6 +36,6 @@ export const renderMarkdown = (text: string, stream: NodeJS.WriteStream): string
 /** Where the last block of a text that is still growing begins. Nothing that follows can change those before it. */
 export function lastBlockAt(text: string): number {
   const wholeLines = text.slice(0, text.lastIndexOf("\n") + 1);
-  const last = new Lexer().blockTokens(wholeLines, []).findLast(({ type }) => type !== "space");
+  const last = new parser.Lexer().blockTokens(wholeLines, []).findLast(({ type }) => type !== "space");
   return last ? Math.max(0, wholeLines.lastIndexOf(last.raw.trimEnd())) : 0;
 }

@@ -5,7 +5,7 @@ import {
   matchesKey,
   ProcessTerminal,
   StdinBuffer,
-  TUI,
+  TuiMainScreen,
   visibleWidth,
   wrapTextWithAnsi,
 } from "@earendil-works/pi-tui";
@@ -134,7 +134,7 @@ export class Terminal extends Screen {
 
   #newEditor(submit: (text: string) => void): Editor {
     // The library's own drawing is not used: it wipes the scrollback whenever the window is resized.
-    const frames = Object.assign(new TUI(new ProcessTerminal()), { requestRender: () => this.#redraw() });
+    const frames = Object.assign(new TuiMainScreen(new ProcessTerminal()), { requestRender: () => this.#redraw() });
     const editor = new Editor(frames, EDITOR_THEME, { autocompleteMaxVisible: 8 });
     editor.focused = true;
     editor.onSubmit = (text) => submit(text.replaceAll(TAB_SYMBOL, "\t"));

@@ -2,7 +2,7 @@
 
 export type { Host } from "./agent/host";
 export type { TurnEnd } from "./agent/report-failure";
-export { deferred, TaskQueue } from "./base/async";
+export { TaskQueue } from "./base/async";
 export { PlainError } from "./base/errors";
 export { isRecord } from "./base/json";
 export { lineDiff } from "./base/line-diff";

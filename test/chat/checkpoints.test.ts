@@ -15,7 +15,6 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { deferred } from "../../src/core/base/async";
 import { Chat } from "../../src/core/chat/chat";
 import { Blobs } from "../../src/core/journal/blobs";
 import { deleteChat } from "../../src/core/journal/change-chat";
@@ -66,7 +65,7 @@ const approving = (meanwhile: () => void) => ({
 
 /** Gets past the tick of the file system's clock in which a command ended. */
 function nextTick(): void {
-  for (const end = Date.now() + 15; Date.now() < end; );
+  for (const end = Date.now() + 15; Date.now() < end;);
 }
 
 describe.runIf(POSIX)("what commands did", () => {
@@ -307,7 +306,7 @@ describe.runIf(POSIX)("what commands did", () => {
 });
 
 test("neither a request nor a read waits for a snapshot", async () => {
-  const [begun, done] = [deferred(), deferred()];
+  const [begun, done] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
   const snapshot = vi.spyOn(Mirror.prototype, "snapshot").mockImplementation(async () => {
     begun.resolve();
     await done.promise;

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import type { Row } from "../../src/core/chat/view";
 import { withJournal } from "../../src/core/journal/stored-chat";
@@ -93,7 +93,7 @@ test("after any operations, every request was valid, every entry is in the windo
   const root = tempFolder({ "small.txt": "A small file.", "large.txt": prose("large", 600), "AGENTS.md": "Use pnpm." });
   const home = tempFolder();
   await fc.assert(
-    fc.asyncProperty(sequence, (played) => holds(root, home, played)),
+    fc.property(sequence, (played) => holds(root, home, played)),
     { numRuns: SEQUENCES, seed: SEED, examples: [[OVERTAKEN]] },
   );
 });

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { deferred } from "../../src/core/base/async";
 import { anthropicModels } from "../../src/core/models/anthropic";
 import type { Answer, Ask } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
@@ -181,7 +180,7 @@ test("with nobody to ask a call is refused; 'always' saves a rule; a mode switch
 });
 
 test("calls stay with their results, a manual compaction waits for them, and a reason for refusing is kept", async () => {
-  const answer = deferred<Answer>();
+  const answer = Promise.withResolvers<Answer>();
   const chat = await startChat({
     files: bulkFiles(2),
     settings: { permissionMode: "ask" },

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { deferred } from "../../src/core/base/async";
 import { startChat, type TestChat } from "../support/chat";
 import { call, hold, say, summary } from "../support/fake-api";
 import { occurrences, talk } from "../support/work";
@@ -23,7 +22,7 @@ const CASES = Object.keys(ACTIONS).flatMap((action) => MOMENTS.map((moment) => [
 
 test.each(CASES)("%s when a background summary is %s leaves a whole, valid chat", async (action, moment) => {
   const [act, survives] = ACTIONS[action] ?? [];
-  const [head, rest, step, nextStep] = [hold(), deferred(), hold(), hold()];
+  const [head, rest, step, nextStep] = [hold(), Promise.withResolvers<void>(), hold(), hold()];
   const chat = await startChat({ api: { summaries: [head.reply], chunkSize: 20 }, settings: { compaction: "manual" } });
   await chat.turn("First rule.", ...talk(6));
   await chat.turn("Second rule.", ...talk(6));

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { deferred } from "../../src/core/base/async";
 import type { Answer } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
 import { call } from "../support/fake-api";
@@ -63,7 +62,7 @@ test("clearing leaves a stub that recall can follow, and spares unseen results a
 });
 
 async function waitingForApproval(cacheLifetime: "5m" | "1h") {
-  const answer = deferred<Answer>();
+  const answer = Promise.withResolvers<Answer>();
   const chat = await startChat({
     settings: { permissionMode: "ask", cacheLifetime },
     host: { ask: () => answer.promise },

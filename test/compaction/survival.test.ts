@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { deferred } from "../../src/core/base/async";
 import type { Answer } from "../../src/core/tools/ask";
 import { startChat } from "../support/chat";
 import { call, hold, say, summary } from "../support/fake-api";
@@ -98,7 +97,7 @@ test("a summary cannot approve a plan or change the mode", async () => {
 });
 
 test("a plan that still awaits its answer is not swapped away", async () => {
-  const answer = deferred<Answer>();
+  const answer = Promise.withResolvers<Answer>();
   const chat = await startChat({ settings: { permissionMode: "plan" }, host: { ask: () => answer.promise } });
   const { ended } = await chat.start("Plan it.", ...talk(6), call("present_plan", { plan: "1. Rewrite the parser." }));
   await chat.until(() => chat.chat.status().activity === "asking");

@@ -139,7 +139,7 @@ test("a chat of 5,000 messages draws few rows, pages in earlier ones, and holds 
   // Rows are measured as they are drawn, and each measurement moves the position. This ends when none does.
   await rig.transcript.evaluate(async (element) => {
     element.scrollTo(0, 2000);
-    for (let still = 0, before = ""; still < 15; ) {
+    for (let still = 0, before = ""; still < 15;) {
       await new Promise(requestAnimationFrame);
       const now = `${element.scrollTop} ${element.scrollHeight}`;
       [still, before] = [now === before && element.ariaBusy === "false" ? still + 1 : 0, now];

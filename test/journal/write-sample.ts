@@ -7,7 +7,7 @@ import { startFakeApi } from "../support/fake-api";
 import { recordEveryKind } from "./every-kind";
 import { localHost } from "./local-host";
 
-withScratch(async ({ home, workspace }) => {
+void withScratch(async ({ home, workspace }) => {
   const api = await startFakeApi();
   const id = await recordEveryKind(localHost({ home, workspace, url: api.url }), api).finally(() => api.close());
   const sample = chatFolder("test/journal/samples", `format-${FORMAT}`);

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { requestJson } from "../../src/core/models/anthropic/request-body";
 import type { Bill, RequestMessage } from "../../src/core/models/messages";
@@ -186,7 +186,7 @@ describe("a server summary", () => {
 describe("the request", () => {
   test("holds any text, with lone surrogates replaced and nothing else changed", () => {
     const unit = fc.constantFrom("\\", "u", "d83d", "\ud83d", "\ude00", '"', "\n", "語", "$&");
-    fc.assert(
+    return fc.assert(
       fc.property(fc.string({ unit }), (text) => {
         const block = { type: "tool_use", id: "a", name: "f", input: { [text]: text } } as const;
         const request = requestOf(cached([{ role: "assistant", content: [block] }, user(text)]));

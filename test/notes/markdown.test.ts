@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Block, readBlocks } from "../../src/core/notes/blocks";
 import {
@@ -61,7 +61,7 @@ function difference(before: string, after: string): { removed: string; added: st
 
 test("adding a note only inserts, in the file's line endings and the right section", () =>
   fc.assert(
-    fc.asyncProperty(files(12), kinds, fc.constantFrom("new", "new\n## line\n```"), async (text, kind, words) => {
+    fc.property(files(12), kinds, fc.constantFrom("new", "new\n## line\n```"), async (text, kind, words) => {
       const before = await read(text);
       const after = await read(applyEdits(text, [addNote(before, { kind }, words)]));
       expect(difference(text, after.text).removed).toBe("");
@@ -74,7 +74,7 @@ test("adding a note only inserts, in the file's line endings and the right secti
 
 test("rewording, ticking, deleting or moving a note leaves every other byte and note alone", () =>
   fc.assert(
-    fc.asyncProperty(files(12), fc.nat(), kinds, async (text, pick, kind) => {
+    fc.property(files(12), fc.nat(), kinds, async (text, pick, kind) => {
       const before = await read(text);
       const all = notesOf(before);
       const items = all.filter(({ type }) => type === "item");
@@ -105,7 +105,7 @@ test("rewording, ticking, deleting or moving a note leaves every other byte and 
 
 test("a paragraph, table or code block that is moved anywhere stays one, and changes no other note", () =>
   fc.assert(
-    fc.asyncProperty(files(12), fc.nat(), fc.nat(), kinds, async (text, pick, beside, kind) => {
+    fc.property(files(12), fc.nat(), fc.nat(), kinds, async (text, pick, beside, kind) => {
       const before = await read(text);
       const all = notesOf(before);
       const blocks = all.filter(({ type }) => type !== "item");
@@ -138,7 +138,7 @@ test.each([
 
 test("reading in slices, or again after an edit, gives what one whole parse gives", () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       files(800),
       fc.array(
         fc.tuple(fc.nat(), fc.nat(30), fc.constantFrom("", "x", "\n", "\n```\n", "\n===\n", "  ", "\n- ", "<!--")),

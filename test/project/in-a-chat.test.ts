@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { deferred } from "../../src/core/base/async";
 import { Chat } from "../../src/core/chat/chat";
 import { chatFolder } from "../../src/core/journal/folders";
 import { personalFolders } from "../../src/core/project/personal-folders";
@@ -248,7 +247,7 @@ describe("the set-up", () => {
       ".claude/workflows/a.js": "",
     };
     const { project, host } = openProject({}, { root, personal });
-    const [asked, answer] = [deferred(), deferred<Answer>()];
+    const [asked, answer] = [Promise.withResolvers<void>(), Promise.withResolvers<Answer>()];
     host.ask = () => {
       asked.resolve();
       return answer.promise;

@@ -1,5 +1,5 @@
 import { rmSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import * as z from "zod/mini";
 import { estimateTokens } from "../../src/core/base/tokens";
@@ -125,7 +125,7 @@ test("finds any text by itself", async () => {
     fc.constantFrom(..."\\\"'`\n\t .*[]{}()|^$-/bné日😀"),
     fc.string({ unit: "grapheme", maxLength: 1 }),
   );
-  const texts = fc.sample(fc.string({ unit, minLength: 1, maxLength: 12 }), { seed: 7, numRuns: 80 });
+  const texts = await fc.sample(fc.string({ unit, minLength: 1, maxLength: 12 }), { seed: 7, numRuns: 80 });
   for (const text of texts.filter((each) => each.trim()))
     expect(idsIn(await find(chatWith(user(`<< ${text} >>`)), text)), JSON.stringify(text)).toEqual(["2"]);
 });
@@ -156,7 +156,7 @@ test("pages through an entry without losing or splitting a character", async () 
   const text = "行😀 line\n".repeat(500);
   const journal = chatWith(result(text));
   let read = "";
-  for (let offset: number | undefined = 0; offset !== undefined; ) {
+  for (let offset: number | undefined = 0; offset !== undefined;) {
     const page = await callRecall(journal, { id: "2", offset }, 300);
     expect(estimateTokens(page)).toBeLessThanOrEqual(300);
     const footer = /\n\[\d+ more characters: recall id 2 offset (\d+)\]$/.exec(page);

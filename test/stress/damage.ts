@@ -82,7 +82,7 @@ async function survive(harmsTo: (lines: string[]) => Iterable<Harm>): Promise<nu
       assert.equal((await listChats(home, { workspace })).length, 1);
       const chat = await Chat.open(host, id);
       try {
-        for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before; ) before = chat.rows(before).earlier;
+        for (let before: number | undefined = Number.MAX_SAFE_INTEGER; before;) before = chat.rows(before).earlier;
         assert.deepEqual(await turn(chat, "Go on."), { kind: "done" });
       } finally {
         await chat.close();

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, lstatSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { SECRET_MASK } from "../../src/core/base/secrets";
 import { replaceText } from "../../src/core/tools/replace-text";
@@ -49,7 +49,7 @@ test("with any mix of line endings, an edit changes its own line alone", () => {
     const [old, next] = [`<${at - 1}>\n<${at}>\n<${at + 1}>`, `<${at - 1}>\na\nb\n<${at + 1}>`];
     expect(replaceText(lines.join(""), old, next, false)).toBe(lines.with(at, `a${eols[at]}b${eols[at]}`).join(""));
   });
-  fc.assert(property, { seed: 1 });
+  return fc.assert(property, { seed: 1 });
 });
 
 test("replacing all agrees with the language's own, in LF and CRLF files", () => {
@@ -61,7 +61,7 @@ test("replacing all agrees with the language's own, in LF and CRLF files", () =>
     expect(replaceText(file, old, next, true)).toBe(file.replaceAll(old, next));
     expect(replaceText(crlf(file), old, next, true)).toBe(crlf(file.replaceAll(old, next)));
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  return fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test("an ambiguous or missing old_text gets an error that shows the way", async () => {

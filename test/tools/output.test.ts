@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { estimateTokens } from "../../src/core/base/tokens";
 import { capOutput } from "../../src/core/tools/cap-output";
@@ -30,7 +30,7 @@ test("a cut never exceeds its budget or splits a character", () => {
     expect(capped.isWellFormed()).toBe(true);
     if (capped !== output) expect(capped).toContain("recall id 7");
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  return fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test.each([

@@ -30,7 +30,7 @@ test("following each page's offset gives the whole file, within the budget", asy
   const content = numbered(400, (n) => `const 変数${n} = "😀 ${n}";`);
   const { text } = toolsIn({ a: content });
   let whole = "";
-  for (let offset = 1; offset; ) {
+  for (let offset = 1; offset;) {
     const page = await text("read_file", { path: "a", offset }, { budgetTokens: 300 });
     expect(estimateTokens(page)).toBeLessThanOrEqual(300);
     whole += page.slice(page.indexOf("\n") + 1).replace(/^«line \d+»\n/gm, "");

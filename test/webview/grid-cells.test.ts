@@ -1,11 +1,11 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { CATEGORIES, type Usage } from "../../src/core/context/usage";
 import { portionsOf } from "../../webview/context/grid-cells";
 
 it("fills the context grid exactly and in proportion, hiding nothing that takes room", () => {
   const sizes = fc.array(fc.oneof(fc.nat(3), fc.nat(60_000)), { minLength: 8, maxLength: 8 });
-  fc.assert(
+  return fc.assert(
     fc.property(sizes, (counts) => {
       const tokens = counts.reduce((sum, count) => sum + count);
       const categories = Object.fromEntries(CATEGORIES.map((name, at) => [name, counts[at]])) as Usage["categories"];

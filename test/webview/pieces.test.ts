@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parser } from "../../webview/markdown/parser";
 import { extend, MAX_PIECE, NO_PIECES } from "../../webview/markdown/pieces";
@@ -30,7 +30,7 @@ const BLOCKS = [
 describe("streaming Markdown", () => {
   it("comes out the same as the whole text, wherever the chunks end", () => {
     const texts = fc.array(fc.constantFrom(...BLOCKS), { minLength: 80, maxLength: 120 }).map((all) => all.join("\n"));
-    fc.assert(
+    return fc.assert(
       fc.property(texts, fc.integer({ min: 1, max: 200 }), (text, chunk) => {
         const { html, settled } = stream(text, chunk);
         expect(settled.length).toBeGreaterThan(0);

@@ -22,7 +22,7 @@ const isThought = (row: Slotted): boolean => row.kind === "assistant" && !row.te
 
 export function grouped(rows: Slotted[], isOpen: (slot: string) => boolean): Item[] {
   const items: Item[] = [];
-  for (let at = 0; at < rows.length; ) {
+  for (let at = 0; at < rows.length;) {
     let [end, lookUps] = [at + 1, 0];
     for (let next = at, row = rows[at]; row; row = rows[++next]) {
       if (isLookUp(row)) [end, lookUps] = [next + 1, lookUps + 1];

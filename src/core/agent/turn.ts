@@ -128,7 +128,7 @@ export class Turn {
   /** Repeats until nothing changes, as the user may switch models, pin or correct something while room is made. */
   async #prepareRequest(): Promise<void> {
     const { meter, head, briefing, compaction } = this.parts;
-    for (let settled = false; !settled; ) {
+    for (let settled = false; !settled;) {
       const { model } = meter.settings();
       if (!meter.described) await meter.describe(model);
       if (this.#state.window.items.findLast(is("assistant"))?.entry.model !== model) shedReasoning(this.#state);

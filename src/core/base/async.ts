@@ -1,17 +1,3 @@
-export interface Deferred<Value> {
-  promise: Promise<Value>;
-  resolve(value: Value): void;
-}
-
-/** Node 20 has no `Promise.withResolvers`. */
-export function deferred<Value = void>(): Deferred<Value> {
-  let resolve: Deferred<Value>["resolve"] = () => {};
-  const promise = new Promise<Value>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
-}
-
 /** Runs tasks one at a time, in the order given. One that fails does not hold up the next. */
 export class TaskQueue {
   #last: Promise<unknown> = Promise.resolve();

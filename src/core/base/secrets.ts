@@ -41,13 +41,10 @@ export async function maskSecrets(text: string): Promise<string> {
 }
 
 async function lint(content: string): Promise<Finding[]> {
-  const [{ lintSource }, { secretLintProfiler }, { rules }] = await Promise.all([
+  const [{ lintSource }, { rules }] = await Promise.all([
     import("@secretlint/core"),
-    import("@secretlint/profiler"),
     import("@secretlint/secretlint-rule-preset-recommend"),
   ]);
-  // The profiler keeps every run for the life of the process. Its off switch is only in versions that need Node 22.
-  secretLintProfiler.mark = () => {};
   // One rule would let the text switch the others off with a comment.
   const scanners = rules.filter((rule) => !rule.meta.id.endsWith("filter-comments"));
   const settings = { options: { enableIDScanRule: true }, allowMessageIds: ["AWSAccountID"] };

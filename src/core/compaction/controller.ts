@@ -1,5 +1,4 @@
 import { t } from "@vscode/l10n";
-import { type Deferred, deferred } from "../base/async";
 import { messageOf } from "../base/errors";
 import { exactTokens } from "../base/text";
 import type { ChatState } from "../context/chat-state";
@@ -26,7 +25,7 @@ interface Job {
   cause: Cause;
   abort: AbortController;
   /** Resolves once the hooks have run too. */
-  settled: Deferred<Outcome>;
+  settled: PromiseWithResolvers<Outcome>;
 }
 
 type State = { name: "idle" } | { name: "writing"; job: Job } | { name: "ready"; job: Job; draft: Draft };
@@ -128,7 +127,7 @@ export class CompactionController {
   begin(plan: Plan, cause: Cause): Promise<Outcome> {
     this.#end({ kind: "dropped" });
     this.#chat.append({ type: "summarising", state: "begun" });
-    const job: Job = { plan, cause, abort: new AbortController(), settled: deferred() };
+    const job: Job = { plan, cause, abort: new AbortController(), settled: Promise.withResolvers() };
     this.#state = { name: "writing", job };
     const { signal } = job.abort;
     const begun = { trigger: cause.trigger, tokensBefore: this.meter.tokens() };

@@ -170,7 +170,7 @@ export class Journal {
         0,
         readSync(file, chunk, 0, Math.min(chunk.length, this.#size - position), position),
       );
-      for (let from = 0; from < bytes.length; ) {
+      for (let from = 0; from < bytes.length;) {
         const newline = bytes.indexOf(NEWLINE, from);
         const end = newline < 0 ? bytes.length : newline;
         start += bytes.toString("latin1", from, Math.min(end, from + LINE_START_BYTES - start.length));

@@ -5,14 +5,6 @@ import { BlockList, isIP } from "node:net";
 import tls from "node:tls";
 import { t } from "@vscode/l10n";
 
-/** Where Debian, Red Hat, SUSE, and Alpine or macOS keep the certificates that the system trusts. */
-const SYSTEM_BUNDLES = [
-  "/etc/ssl/certs/ca-certificates.crt",
-  "/etc/pki/tls/certs/ca-bundle.crt",
-  "/etc/ssl/ca-bundle.pem",
-  "/etc/ssl/cert.pem",
-];
-
 interface Route {
   agent?: Agent;
   secureContext?: tls.SecureContext;
@@ -93,11 +85,8 @@ function trustedContext(): tls.SecureContext {
   const named = ["NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "SSL_CERT_FILE"].map((name) => process.env[name]);
   let context = contexts.get(String(named));
   if (!context) {
-    // Node 22 and later can read the stores of Windows and macOS.
-    const stored = (tls as { getCACertificates?(type: string): string[] }).getCACertificates?.("system") ?? [];
-    const system = SYSTEM_BUNDLES.flatMap(readIfThere).slice(0, 1);
     context = tls.createSecureContext({
-      ca: [...tls.rootCertificates, ...stored, ...system, ...named.flatMap(readIfThere)],
+      ca: [...tls.rootCertificates, ...tls.getCACertificates("system"), ...named.flatMap(readIfThere)],
     });
     contexts.set(String(named), context);
   }

@@ -8,7 +8,6 @@ import { dirname, join } from "node:path";
 import { auth, type OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
 import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import { t } from "@vscode/l10n";
-import { deferred } from "../base/async";
 import { PlainError } from "../base/errors";
 import { settlesWithin } from "../workspace/process-wait";
 import { mcpFetch } from "./mcp-fetch";
@@ -104,7 +103,7 @@ export async function beginSignIn(
 ): Promise<{ page: string; finished: Promise<void> }> {
   const { clientId, callbackPort = 0, scopes } = endpoint.oauth ?? {};
   const state = randomUUID();
-  const answer = deferred<URLSearchParams>();
+  const answer = Promise.withResolvers<URLSearchParams>();
   const listener = createServer((request, response) => {
     const query = new URLSearchParams(request.url?.replace(/^[^?]*/, ""));
     const ours = query.get("state") === state;

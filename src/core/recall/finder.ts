@@ -81,7 +81,7 @@ export class Finder {
 }
 
 function lineAt(lines: Line[], offset: number): Line | undefined {
-  for (let low = 0, high = lines.length - 1; low <= high; ) {
+  for (let low = 0, high = lines.length - 1; low <= high;) {
     const middle = (low + high) >> 1;
     const line = lines[middle] as Line;
     if (offset < line.offset) high = middle - 1;

@@ -66,8 +66,8 @@ export function excerptAt(text: string, { at, length }: Place): Excerpt {
   let start = Math.max(0, at - BEFORE);
   let end = Math.min(text.length, at + Math.min(length, AFTER * 2) + AFTER);
   const inWord = (index: number) => /[\w./\\@-]/.test(text.charAt(index));
-  for (const limit = start - STRETCH; start > limit && inWord(start - 1); ) start--;
-  for (const limit = end + STRETCH; end < limit && inWord(end); ) end++;
+  for (const limit = start - STRETCH; start > limit && inWord(start - 1);) start--;
+  for (const limit = end + STRETCH; end < limit && inWord(end);) end++;
   const words = text
     .slice(start, end)
     .replace(/\p{Cs}/gu, "")

@@ -37,7 +37,7 @@ function listing(workspace: Workspace, files: string[], from: number, tokens: nu
   const shown = new Map(entriesOf(files, from));
   const cost = (entries: Entry[]) => entries.reduce((sum, entry) => sum + estimateTokens(lineOf(entry)) + 1, 0);
   let left = tokens - cost([...shown]);
-  for (let level = [...shown]; level.length > 0; ) {
+  for (let level = [...shown]; level.length > 0;) {
     const folders = level.filter(([name]) => name.endsWith("/")).sort((a, b) => a[1].length - b[1].length);
     level = [];
     for (const folder of folders) {

@@ -107,7 +107,7 @@ class Matches {
   /** Each record is a path, a NUL and a numbered line. Only the path can hold a line break. */
   take(text: string): boolean {
     const output = this.#unread + text;
-    for (let at = 0; ; ) {
+    for (let at = 0; ;) {
       const split = output.indexOf("\0", at);
       const end = output.indexOf("\n", split);
       if (split === -1 || end === -1) {

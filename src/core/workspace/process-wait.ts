@@ -23,6 +23,6 @@ export function settlesWithin(work: Promise<unknown>, ms: number, signal?: Abort
     };
     wait(signal?.aborted ? 0 : ms);
     signal?.addEventListener("abort", giveUp);
-    work.catch(reject).then(() => finish(true));
+    void work.catch(reject).then(() => finish(true));
   });
 }

@@ -5,8 +5,7 @@ import { constants } from "node:os";
 import { resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { t } from "@vscode/l10n";
-import spawn from "cross-spawn";
-import { deferred } from "../base/async";
+import { spawn } from "cross-spawn";
 import { codeOf, messageOf, PlainError } from "../base/errors";
 import { childEnvironment, findProgram } from "./process-environment";
 import { endProcessTree, endWithHost, groupIsAlive } from "./process-tree";
@@ -130,7 +129,7 @@ function supervise(child: ChildProcess, failure: (error: unknown) => Error) {
   const { pid } = child;
   const release = pid === undefined ? undefined : endWithHost(pid);
   let alive = pid !== undefined;
-  const { promise: gone, resolve: markGone } = deferred();
+  const { promise: gone, resolve: markGone } = Promise.withResolvers<void>();
   const watchLeftovers = () => {
     if (alive && pid !== undefined && groupIsAlive(pid))
       return void setTimeout(watchLeftovers, LEFTOVER_POLL_MS).unref();

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { t } from "@vscode/l10n";
 import * as vscode from "vscode";
-import { deferred } from "../../core";
 import { reviewEdit } from "../actions/proposed-edits";
 import type { App } from "../app";
 import { asPlainText } from "../plain-text";
@@ -119,7 +118,7 @@ export function watchForAttention(app: App): vscode.Disposable {
 
 /** Shows a notification with one button, and gives the function that takes it down. */
 function withdrawableMessage(text: string, button: string, onPress: () => unknown): () => void {
-  const withdrawn = deferred();
+  const withdrawn = Promise.withResolvers<void>();
   // An extension can close only a progress notification. Given a text here, VS Code puts it on the Cancel button.
   const cancellable = button as unknown as boolean;
   const options = { location: vscode.ProgressLocation.Notification, title: asPlainText(text), cancellable };

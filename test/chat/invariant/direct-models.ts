@@ -1,4 +1,3 @@
-import { deferred } from "../../../src/core/base/async";
 import { eventReader } from "../../../src/core/models/anthropic/read-events";
 import { requestJson } from "../../../src/core/models/anthropic/request-body";
 import { ModelError, type ModelPort, type ModelRequest, type Reply } from "../../../src/core/models/port";
@@ -53,7 +52,7 @@ export class DirectModels implements ModelPort {
     if (fault) this.refusals.push(fault);
 
     const kind = defaultKind(body);
-    const stopped = deferred<undefined>();
+    const stopped = Promise.withResolvers<undefined>();
     const hangUp = () => stopped.resolve(undefined);
     signal.addEventListener("abort", hangUp);
     const reply = await Promise.race([stopped.promise, this.script(kind)]);

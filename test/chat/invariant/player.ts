@@ -194,7 +194,7 @@ export class Player {
   /** Until the chat has finished, or waits only for replies that are held back. */
   async #quiet(): Promise<void> {
     const begun = process.cpuUsage();
-    for (let calm = 0; calm < 2; ) {
+    for (let calm = 0; calm < 2;) {
       await tick();
       const { activity, summarising } = this.chat.status();
       if (process.cpuUsage(begun).user > HUNG_MICROSECONDS) throw new Error(`The chat hangs while ${activity}.`);

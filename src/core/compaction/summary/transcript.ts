@@ -29,7 +29,7 @@ export function transcriptPieces(items: Item[], pieceTokens: number): string[] {
   const pieces = [""];
   let left = pieceTokens;
   for (const item of items) {
-    for (let text = paragraphOf(item, pieceTokens); text; ) {
+    for (let text = paragraphOf(item, pieceTokens); text;) {
       const head = headWithin(text, pieceTokens - 1) || text;
       const tokens = estimateTokens(head);
       if (tokens > left) {

@@ -11,7 +11,6 @@ import {
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
 import { generateProxyEnvVars } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
 import { quote } from "@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js";
-import { deferred } from "../../base/async";
 import { PlainError } from "../../base/errors";
 import { settlesWithin } from "../process-wait";
 import { type ProcessOptions, type RunningProcess, startProcess } from "../runner";
@@ -76,7 +75,7 @@ export async function openConfinement(roots: string[], programs: LinuxPrograms |
 
 /** The command waits until the sandbox has said that it stands, so that a failure to set it up is not taken for its own. */
 async function failureToStand(process: RunningProcess, signal: AbortSignal): Promise<string | undefined> {
-  const standing = deferred();
+  const standing = Promise.withResolvers<void>();
   let said = "";
   const listen = (bytes: Buffer) => {
     said += bytes;
