@@ -153,6 +153,16 @@ test("recent files are read again from disk, a large one is only named, and the 
   expect(text).toContain("Last failing command: exit 3 (exit 3");
 });
 
+test("each place of an edit in a large file is read again, ahead of files that were only read", async () => {
+  const small = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`s${n}.txt`, "small"]));
+  const chat = await startChat({ files: { ...bulkFiles(1, 30_000), ...small } });
+  const edits = [20, 2400].map((n) => ({ old_text: `line ${n} of`, new_text: `edit ${n} of` }));
+  await chat.turn("Edit.", call("edit_file", { path: "f0.txt", edits }), ...Object.keys(small).map(read));
+  await chat.turn("Go on.", ...talk(8));
+  await workAndCompact(chat);
+  expect((await chat.nextRequest()).text).toMatch(/in part: f0\.txt\n\[lines 9-33\].*edit 20 .*\[lines 2389-2413\]/s);
+});
+
 test("decisions and problems are carried with their ids until a summary retires one", async () => {
   const chat = await startChat();
   await workAndCompact(chat, summary({ decisions: ["Use a version field."], open: ["The cache test is flaky."] }));

@@ -173,7 +173,7 @@ test("one call makes several changes in order, or none", async () => {
       { action: "read", match: "ship" },
     ],
   });
-  expect(text).toBe("Resolved. Noted. Changed.\nline 3: - [ ] Ship on Monday");
+  expect(text).toBe("Resolved. Noted in NOTES.md. Changed.\nline 3: - [ ] Ship on Monday");
   expect(read()).toBe("## Next steps\n- [x] Build\n- [ ] Ship on Monday\n");
   await expect(call({ actions: [] })).rejects.toThrow("1 to 100");
 });

@@ -5,7 +5,7 @@ import { call, type FakeReply, type FakeRequest, say, together } from "./fake-ap
 
 const LINE_TOKENS = 12;
 
-/** About `tokens` of text, in lines that all name `topic` and that no log folding would shorten. */
+/** About `tokens` of text, in lines that all name `topic` and that cannot be condensed like a log. */
 export const prose = (topic: string, tokens: number): string =>
   Array.from(
     { length: Math.ceil(tokens / LINE_TOKENS) },

@@ -80,8 +80,8 @@ const facts = z.object({
   diff: maybe(z.object({ added: number, removed: number, lines: texts, cut: maybe(z.boolean()) })),
   /** A hash of the file as the model saw it. */
   version: maybe(text),
-  /** The first and last line that was read or edited. */
-  lines: maybe(z.tuple([number, number])),
+  /** The first and last line of each stretch that was read or edited. */
+  ranges: maybe(z.array(z.tuple([number, number]))),
   command: maybe(z.object({ line: text, exitCode: number })),
   skill: maybe(text),
   /** The name of the subagent's folder under `agents`. */

@@ -34,7 +34,7 @@ export const notesTool = (open: () => NotesFile, wrote: (file: NotesFile, change
   defineTool({
     name: "notes",
     description:
-      "Notes for the user and later chats. Note a thing once, and not if in memory. add needs section and text. match (words of a note) picks one to change (empty text deletes) or resolve (text says how), or filters read.",
+      "A file for the user and later chats. Note a thing once, not if it has an id. add needs section and text. match (words of a note) picks one to change (empty text deletes) or resolve (text says how), or filters read.",
     input,
     target: ({ actions }) =>
       actions.map(({ action, text, match }) => `${action} ${firstWords(match ?? text ?? "")}`.trim()).join("; "),
@@ -86,7 +86,7 @@ async function applyAll(file: NotesFile, start: Outline, actions: Action[]) {
 }
 
 function replyTo({ action, text = "" }: Action, changed: boolean, { label }: NotesFile): string {
-  if (action === "add") return changed ? "Noted." : `Not added: ${label} has that note already.`;
+  if (action === "add") return changed ? `Noted in ${label}.` : `Not added: ${label} has that note already.`;
   if (!changed) return "The note is that way already.";
   return action === "resolve" ? "Resolved." : wordsOf(text) ? "Changed." : "Deleted.";
 }

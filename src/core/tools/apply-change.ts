@@ -32,10 +32,9 @@ export const preparedEdit = (
       { path, before: now, after: merged },
       `Edited ${label}${listed(ranges)}.`,
     );
-    const [first, last] = [ranges[0]?.[0], ranges.at(-1)?.[1]];
     // Knowing the passage that it edited does not mean that the model knows the rest.
     const version = context.hasSeen?.(path, now) ? versionOf(merged) : undefined;
-    return { ...output, facts: { version, lines: first && last ? [first, last] : undefined } };
+    return { ...output, facts: { version, ranges: ranges.slice(0, MAX_RANGES) } };
   },
 });
 

@@ -50,9 +50,9 @@ async function readText(path: string, range: Range, { workspace, budgetTokens }:
   const remarks = [notebook && NOTEBOOK_HELP, workspace.garbled(path, text) && NOT_UTF8];
   const version = versionOf(text);
   const within = (tokens: number) => {
-    const { body, position, lines } = page(notebook?.text ?? text, range, Math.max(1, tokens - HEADER_TOKENS));
+    const { body, position, ranges } = page(notebook?.text ?? text, range, Math.max(1, tokens - HEADER_TOKENS));
     const header = [...position, ...remarks].filter(Boolean).join("; ");
-    return { text: [header && `[${header}]`, body].filter(Boolean).join("\n"), facts: { read: path, version, lines } };
+    return { text: [header && `[${header}]`, body].filter(Boolean).join("\n"), facts: { read: path, version, ranges } };
   };
   return { ...within(budgetTokens), within };
 }
@@ -82,5 +82,5 @@ function page(text: string, { first, limit }: Range, tokens: number) {
       `the line is cut after ${shown.length} characters, a command can show the rest`,
     cutShort && last < total && `read on with offset ${last + 1}`,
   ];
-  return { body: marked(shown), position, lines: [first, last] as [number, number] };
+  return { body: marked(shown), position, ranges: [[first, last] as [number, number]] };
 }

@@ -35,12 +35,12 @@ export async function recentFiles(
   ]);
   const touched = new Map<string, Range[]>();
   for (const { entry } of plan.covered.filter(is("result")).reverse()) {
-    const { read, changed, lines } = entry.facts ?? {};
+    const { read, changed, ranges = [] } = entry.facts ?? {};
     const path = read ?? changed;
     if (!path || shown.has(path) || entry.media) continue;
     const margin = changed ? MARGIN_LINES : 0;
-    const ranges: Range[] = lines ? [[Math.max(1, lines[0] - margin), lines[1] + margin]] : [];
-    touched.set(path, [...(touched.get(path) ?? []), ...ranges]);
+    const widened = ranges.map(([first, last]): Range => [Math.max(1, first - margin), last + margin]);
+    touched.set(path, [...(touched.get(path) ?? []), ...widened]);
   }
   const edited = new Set(plan.covered.filter(is("result")).map(({ entry }) => entry.facts?.changed));
   const byClaim = [...touched].sort(([a], [b]) => Number(edited.has(b)) - Number(edited.has(a)));

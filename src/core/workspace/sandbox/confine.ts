@@ -11,6 +11,7 @@ import {
 import { wrapCommandWithSandboxMacOS } from "@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js";
 import { generateProxyEnvVars } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
 import { quote } from "@anthropic-ai/sandbox-runtime/dist/utils/shell-quote.js";
+import { TaskQueue } from "../../base/async";
 import { PlainError } from "../../base/errors";
 import { settlesWithin } from "../process-wait";
 import { type ProcessOptions, type RunningProcess, startProcess } from "../runner";
@@ -148,19 +149,23 @@ async function bubblewrapLine(programs: LinuxPrograms, command: string, paths: P
   return homeReadOnly ? supervised.replace(bind("--bind"), () => bind("--ro-bind")) : supervised;
 }
 
+const wrapping = new TaskQueue();
+
 /**
  * The runtime guards a list of its own in the current folder, by leaving a device in place of each file that is
- * missing. Those would show in the user's project, and break `git add`. It reads the folder before its first await.
+ * missing. Those would show in the user's project, and break `git add`. `work` waits for no I/O, so no
+ * other event is handled meanwhile.
  */
-function withoutCurrentFolder<Result>(work: () => Result): Result {
-  const { cwd } = process;
-  process.cwd = () => "/dev/null";
-  try {
-    return work();
-  } finally {
-    process.cwd = cwd;
-  }
-}
+const withoutCurrentFolder = (work: () => string | Promise<string>): Promise<string> =>
+  wrapping.run(async () => {
+    const { cwd } = process;
+    process.cwd = () => "/dev/null";
+    try {
+      return await work();
+    } finally {
+      process.cwd = cwd;
+    }
+  });
 
 const hostSockets = (own: string): string[] =>
   [...readFileSync("/proc/net/unix", "utf8").matchAll(/ \d+ (\/.*)$/gm)]
@@ -175,7 +180,7 @@ async function macOS(roots: string[], folder: string, gate: Gate): Promise<Platf
   const variables = Object.entries({ TMPDIR: temporary, ...NOT_PROXIED }).map((pair) => pair.join("="));
   return {
     async start(command, paths, options) {
-      const line = withoutCurrentFolder(() =>
+      const line = await withoutCurrentFolder(() =>
         wrapCommandWithSandboxMacOS({
           command: `export ${quote(variables)}; ${command}`,
           needsNetworkRestriction: true,

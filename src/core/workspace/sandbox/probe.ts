@@ -27,10 +27,11 @@ export async function probe(): Promise<Probe> {
   }
   const network = ["--unshare-user", "--unshare-net", "--dev-bind", "/", "/"];
   const files = ["--unshare-user", "--unshare-pid", "--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev"];
-  // As for a command, the network is entered from outside.
+  // As for a command, the network is entered from outside, and further namespaces are forbidden if bubblewrap can.
   const script = `"$1" ${network.join(" ")} /bin/sh -c 'echo $$; exec sleep ${PROBE_SECONDS}' | {
     read -r pid || exit 1
-    "$2" -t "$pid" -U -n --preserve-credentials "$1" ${files.join(" ")} /bin/sh -c :; code=$?
+    case $("$1" --help) in *--disable-userns*) forbid=--disable-userns ;; *) forbid= ;; esac
+    "$2" -t "$pid" -U -n --preserve-credentials "$1" ${files.join(" ")} $forbid /bin/sh -c :; code=$?
     kill "$pid"; exit $code; }`;
   return attempt("/bin/sh", ["-c", script, "probe", bwrap, nsenter], { linux: { bwrap, socat, nsenter } });
 }
