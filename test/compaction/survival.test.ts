@@ -149,7 +149,7 @@ test("recent files are read again from disk, a large one is only named, and the 
   const { text } = await chat.nextRequest();
   expect(chat.card.report.reread).toEqual(["small.ts"]);
   expect(text).toContain("small.ts\nnew text");
-  expect(text).toContain("too long to repeat here: f0.txt");
+  expect(text).toContain("left out for lack of room: f0.txt");
   expect(text).toContain("Last failing command: exit 3 (exit 3");
 });
 

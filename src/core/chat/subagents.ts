@@ -17,7 +17,7 @@ export class Subagents {
   readonly tool = defineTool({
     name: "agent",
     description:
-      "Give a self-contained task to a subagent with a fresh context; only its report returns. Several can run at once.",
+      "Give a self-contained task, with the user's rules for it, to a subagent with a fresh context; only its report returns. Several can run at once.",
     input: z.object({ task: z.string().check(z.minLength(1)) }),
     parallel: true,
     target: ({ task }) => task,

@@ -101,7 +101,8 @@ export async function respond(
   if (reply.fault) {
     if (stream && reply.fault === "stream-error")
       send({ type: "error", error: { type: "overloaded_error", message: "Overloaded" } });
-    // Ending the socket sends what was written, but not the end of the response.
+    // A response holds back what is written to it, so that has to reach the socket before it ends.
+    if (stream && reply.fault === "reset") await new Promise((sent) => response.write("\n", sent));
     (stream && reply.fault !== "reset" ? response : response.socket)?.end();
     return;
   }

@@ -128,7 +128,7 @@ function skillsText(skills: Material["skills"], tokens: number, each: number): s
   const texts = skills.map(({ name, body }) => {
     const head = headWithin(body, Math.min(left, each));
     left -= estimateTokens(head);
-    return `Skill in use: ${name}\n${head}${head === body ? "" : "\n(cut here; the skill tool loads all of it)"}`;
+    return `Skill loaded earlier, which applies only while its task lasts: ${name}\n${head}${head === body ? "" : "\n(cut here; the skill tool loads all of it)"}`;
   });
   return texts.join("\n\n");
 }

@@ -60,7 +60,7 @@ export function recentFilesText(files: RecentFile[], tokens: number, each: numbe
   const texts = files.map(({ label, text, ranges }) => {
     const room = Math.min(left, each);
     const shown = estimateTokens(text) <= room ? text : rangesText(text.split("\n"), ranges, room) || undefined;
-    if (shown === undefined) return `Recent file, too long to repeat here: ${label}`;
+    if (shown === undefined) return `Recent file, left out for lack of room: ${label}`;
     left -= estimateTokens(shown);
     report.reread.push(label);
     return `Recent file, read again${shown === text ? "" : " in part"}: ${label}\n${shown}`;
