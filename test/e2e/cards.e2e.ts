@@ -150,7 +150,8 @@ Stop jobs from running twice, and keep the order in which they were queued.
   const list = (name: string) => rig.chat.getByRole("list", { name });
   await expect(list("Added to memory")).toHaveText(/^I1Never touch migrations\/Source$/);
   // The card was at the foot of the view, so it has had to scroll.
-  await expect(list("Reworded")).toBeInViewport();
+  for (const part of [card(rig), rig.chat.locator(".callout.warning")])
+    await expect(part).toBeInViewport({ ratio: 0.99 });
   await expect(list("Reworded")).toContainText(/D1Lock each row.\s*Was: Lock each key/);
   await expect(list("Retired")).toContainText(/P1Draining can end early.\s*Why: draining now waits/);
 });
