@@ -207,7 +207,10 @@ test("a check and a hand-off that hang can be cancelled, and a refusal is no dra
   never.release(say(""));
   rig.api.steps.push(say("I cannot help with that."));
   await rig.send("/handoff");
-  await expect(editor.toast("wrote no draft")).toBeVisible();
+  // VS Code shows no toast for a fourth notification within a second, but lists it.
+  await editor.palette("Notifications: Show Notifications");
+  await expect(editor.page.locator(".notifications-center")).toContainText("wrote no draft");
+  await editor.palette("Notifications: Clear All Notifications");
   await expect(rig.box).toHaveValue("");
   await expect(row(rig, "Compacted chat")).not.toContainText("Too late.");
 });
