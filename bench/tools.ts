@@ -46,8 +46,9 @@ interface FrontEnd {
  */
 export async function measureTools(cli: string): Promise<Measure[]> {
   let root = "";
+  // Extracting a large page here can outlast the keep-alive, so no connection is kept.
   const site = createServer(({ url = "" }, response) =>
-    response.writeHead(200, { "content-type": "text/html" }).end(readFileSync(join(root, url))),
+    response.writeHead(200, { "content-type": "text/html", connection: "close" }).end(readFileSync(join(root, url))),
   );
   await once(site.listen(0, "127.0.0.1"), "listening");
   const host = `127.0.0.1:${(site.address() as AddressInfo).port}`;
