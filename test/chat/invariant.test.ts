@@ -32,6 +32,23 @@ const OVERTAKEN: Sequence = {
   summaries: ["slow", "slow", "slow"],
 };
 
+/** A compaction asks for the changed files just as the second command starts. */
+const SNAPSHOT_AT_COMMAND: Sequence = {
+  operations: [{ do: "turn", prompt: "typed", steps: ["talk", "talk", "command", "talk", "command"], hold: false }],
+  summaries: ["500", "blank"],
+};
+
+/** A memory item alone is nothing to continue from. */
+const NO_PROMPT: Sequence = {
+  operations: [
+    { do: "add", pick: 0 },
+    { do: "resume", pick: 0 },
+    { do: "resume", pick: 0 },
+    { do: "turn", prompt: "typed", steps: ["talk", "talk"], hold: false },
+  ],
+  summaries: [],
+};
+
 /** Text that shows the row to be in a request. */
 function witnessOf(row: Row): string | undefined {
   if (row.kind === "user" || row.kind === "assistant") return /\w+_mark/.exec(row.text)?.[0];
@@ -94,6 +111,6 @@ test("after any operations, every request was valid, every entry is in the windo
   const home = tempFolder();
   await fc.assert(
     fc.property(sequence, (played) => holds(root, home, played)),
-    { numRuns: SEQUENCES, seed: SEED, examples: [[OVERTAKEN]] },
+    { numRuns: SEQUENCES, seed: SEED, examples: [[OVERTAKEN], [SNAPSHOT_AT_COMMAND], [NO_PROMPT]] },
   );
 });

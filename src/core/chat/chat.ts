@@ -186,7 +186,7 @@ export class Chat {
   async resume(): Promise<TurnEnd> {
     this.#writable();
     const { state } = this.#agent;
-    if (state.window.items.length === 0 && state.queue.size === 0)
+    if (state.standing("user").length === 0 && state.queue.size === 0)
       throw new PlainError(t("There is nothing to continue."));
     return this.#flushed(this.#agent.running ?? this.#agent.run());
   }

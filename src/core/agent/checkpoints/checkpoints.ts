@@ -106,18 +106,23 @@ export class Checkpoints {
 
   /** Runs something that may change any file: a command, a hook, or a tool of an MCP server. */
   async duringCommand<Result>(run: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    let begun = false;
     const ready = this.#queue.run(async () => {
       // What the user has changed since the last one must not pass for the command's work.
       if (!this.#period || this.#isDue()) await this.#take();
-    });
-    await settlesWithin(ready, Number.POSITIVE_INFINITY, signal);
-    signal.throwIfAborted();
-    this.#commands++;
-    try {
+      if (signal.aborted) return;
+      // Noted in the queue: a snapshot that came next would otherwise take the command's work for the user's.
+      begun = true;
+      this.#commands++;
       this.#noteRunning();
+    });
+    try {
+      await settlesWithin(ready, Number.POSITIVE_INFINITY, signal);
+      signal.throwIfAborted();
+      await ready;
       return await run();
     } finally {
-      this.#commands--;
+      if (begun) this.#commands--;
       this.#noteRunning();
       this.#later(this.#dueAt - performance.now(), () => this.update());
     }
