@@ -1,3 +1,4 @@
+import { readFile, writeFile } from "node:fs/promises";
 import { expect, test } from "@playwright/test";
 import { probe } from "../../src/core/workspace/sandbox/probe";
 import { call, say } from "../support/fake-api";
@@ -22,4 +23,14 @@ test("auto shows that the sandbox is on, and a command in it waits for approval 
   await question.getByRole("button", { name: "Reject" }).click();
   await expect(rig.transcript).toContainText("Blocked.");
   expect(rig.lastStep.results[0]).toMatch(/a\.pem: Permission denied.*blocked a connection to localhost/s);
+});
+
+// This editor is a remote window, where VS Code drops a machine's settings from the user's own file.
+test("the user's settings turn it off", async () => {
+  const { settingsFile } = rig.editor.profile;
+  const settings = { "carryover.permissionMode": "auto", "carryover.sandbox": false };
+  await writeFile(settingsFile, JSON.stringify({ ...JSON.parse(await readFile(settingsFile, "utf8")), ...settings }));
+  // It does not watch that file, but reads it again after saving a setting of its own.
+  await rig.editor.theme("light");
+  await expect(rig.chat.getByRole("img", { name: /turned off in the settings/ })).toBeVisible();
 });

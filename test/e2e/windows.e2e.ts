@@ -198,8 +198,7 @@ test("a second window follows a chat read-only, leaves it to the first on a relo
   await box.press("Enter");
   await expect(chat.getByText("Taken over.")).toBeVisible();
   expect(rig.lastStep.text).toContain("Start the server");
-  // An ended process keeps its id until the system has collected it.
-  await expect.poll(() => isRunning(after)).toBe(false);
+  expect(isRunning(after)).toBe(false);
   await expect(rig.box).toBeDisabled();
   await expect(rig.transcript).toContainText("Taken over.");
 });
