@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { appendFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
 import { startChat, type TestChat } from "../support/chat";
 import { call, hold, say, summary } from "../support/fake-api";
 import { occurrences, talk } from "../support/work";
@@ -62,4 +63,22 @@ test.each(CASES)("%s when a background summary is %s leaves a whole, valid chat"
   expect(said).toEqual(action === "rewind" ? [1, 0, 0, 0] : [1, 1, 1, action === "queue a message" ? 1 : 0]);
   expect(chat.rows("summarising")).toEqual([]);
   expect(chat.api.refusals()).toEqual([]);
+});
+
+test("Stop while the notes are read between two steps sends no queued message, and begins no summary", async () => {
+  const chat = await startChat({ files: { "NOTES.md": "# Notes\n" }, settings: { compaction: "manual" } });
+  await chat.turn("First rule.", ...talk(12));
+  const step = hold();
+  const { ended } = await chat.start("Second rule.", step.reply);
+  await chat.api.waitFor(({ text }) => text.includes("Second rule."));
+  await chat.start("Queued words.");
+  Object.assign(chat.settings, { compaction: "automatic", autocompactPercent: 45 });
+  appendFileSync(chat.path("NOTES.md"), "- A line of the user's.\n");
+  vi.spyOn(chat.host.workspace, "readText").mockImplementationOnce(async () => {
+    chat.chat.stop();
+    return chat.read("NOTES.md");
+  });
+  step.release(call("list_files"));
+  expect(await ended).toEqual({ kind: "stopped" });
+  expect(chat.chat.status()).toMatchObject({ queue: [{ text: "Queued words." }], summarising: false });
 });

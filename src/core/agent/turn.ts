@@ -70,9 +70,10 @@ export class Turn {
     const { limits, signal } = this;
     const { briefing, hooks, jobs } = this.parts;
     const state = this.#state;
+    await briefing.tellNews();
+    // Nothing is awaited from here to the delivery, so that Stop leaves the queue to the user.
     signal.throwIfAborted();
     limits.check();
-    await briefing.tellNews();
     briefing.tell("reminder", jobs?.takeNews().join("\n"));
     state.deliverQueue(limits.steps > 0 && !endsInReply(state.window) ? "steer" : "prompt");
     if (endsInReply(state.window)) briefing.tell("reminder", GO_ON);

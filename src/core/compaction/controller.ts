@@ -167,6 +167,7 @@ export class CompactionController {
     let cold = this.#chat.cacheIsCold && !this.resumeInFull;
     this.resumeInFull = false;
     for (; ; cold = false) {
+      signal.throwIfAborted();
       const clearing = once(() => planClearing(this.meter, cold ? "cold" : trigger));
       const plan = once(() => planFor(this.meter));
       const streak = once(() => nextStreak(this.#streak, this.#chat.window.items, this.#chat.journal.lastId));
