@@ -1,6 +1,9 @@
 /** Comparing takes time in the square of this. Past it, all that lies between the first and last change counts as one. */
 const MAX_COMPARED_CHANGES = 1000;
 
+/** Counted from 1. */
+export type LineRange = [first: number, last: number];
+
 /** `start` is the index, from 0, of the first removed line in the old text. */
 export interface LineChange {
   start: number;

@@ -1,4 +1,4 @@
-import { lineChanges, mergeChanges } from "../base/line-changes";
+import { type LineRange, lineChanges, mergeChanges } from "../base/line-changes";
 import { FileChangedError } from "../workspace/file-errors";
 import { versionOf } from "./file-version";
 import type { CallContext, PreparedCall, ToolOutput } from "./tool";
@@ -7,7 +7,6 @@ const MAX_PROBLEMS = 10;
 const MAX_RANGES = 10;
 
 type Change = NonNullable<ToolOutput["changed"]>;
-type Range = [first: number, last: number];
 
 /**
  * An edit that waits for approval. The user may type in the file meanwhile: their typing is kept, and only the lines
@@ -53,8 +52,8 @@ export async function applyChange({ workspace }: CallContext, changed: Change, r
 }
 
 /** Where the changes lie in the new text, counted from 1. Those a line or two apart count as one. */
-async function changedRanges(before: string, after: string): Promise<Range[]> {
-  const ranges: Range[] = [];
+async function changedRanges(before: string, after: string): Promise<LineRange[]> {
+  const ranges: LineRange[] = [];
   let shift = 1;
   for (const { start, removed, added } of await lineChanges(before.split("\n"), after.split("\n"))) {
     const [first, last] = [start + shift, start + shift + Math.max(0, added.length - 1)];
@@ -66,7 +65,7 @@ async function changedRanges(before: string, after: string): Promise<Range[]> {
   return ranges;
 }
 
-function listed(ranges: Range[]): string {
+function listed(ranges: LineRange[]): string {
   if (ranges.length === 0) return "";
   const names = ranges.slice(0, MAX_RANGES).map(([first, last]) => (first === last ? first : `${first}-${last}`));
   return `:${names.join(", ")}${ranges.length > MAX_RANGES ? ` and ${ranges.length - MAX_RANGES} more places` : ""}`;

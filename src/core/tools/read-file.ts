@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { PlainError } from "../base/errors";
+import type { LineRange } from "../base/line-changes";
 import { headWithin } from "../base/tokens";
 import { withLf } from "../workspace/text-file";
 import { versionOf } from "./file-version";
@@ -82,5 +83,5 @@ function page(text: string, { first, limit }: Range, tokens: number) {
       `the line is cut after ${shown.length} characters, a command can show the rest`,
     cutShort && last < total && `read on with offset ${last + 1}`,
   ];
-  return { body: marked(shown), position, ranges: [[first, last] as [number, number]] };
+  return { body: marked(shown), position, ranges: [[first, last] satisfies LineRange] };
 }

@@ -1,3 +1,4 @@
+import type { LineRange } from "../../base/line-changes";
 import { estimateTokens } from "../../base/tokens";
 import { is } from "../../context/items";
 import type { Window } from "../../context/window";
@@ -9,13 +10,11 @@ const MAX_FILES = 5;
 /** Shown on each side of an edit, which also makes up for lines that have moved since. */
 const MARGIN_LINES = 12;
 
-type Range = [first: number, last: number];
-
 export interface RecentFile {
   label: string;
   text: string;
   /** The lines that were read or edited, latest first. */
-  ranges: Range[];
+  ranges: LineRange[];
 }
 
 /** The files last changed, then those last read, in the plan's range that the rest of the window does not show. */
@@ -33,13 +32,13 @@ export async function recentFiles(
     workspace.resolve(notesPath),
     ...outside.map(({ entry, cleared }) => !cleared && entry.facts?.read),
   ]);
-  const touched = new Map<string, Range[]>();
+  const touched = new Map<string, LineRange[]>();
   for (const { entry } of plan.covered.filter(is("result")).reverse()) {
     const { read, changed, ranges = [] } = entry.facts ?? {};
     const path = read ?? changed;
     if (!path || shown.has(path) || entry.media) continue;
     const margin = changed ? MARGIN_LINES : 0;
-    const widened = ranges.map(([first, last]): Range => [Math.max(1, first - margin), last + margin]);
+    const widened = ranges.map(([first, last]): LineRange => [Math.max(1, first - margin), last + margin]);
     touched.set(path, [...(touched.get(path) ?? []), ...widened]);
   }
   const edited = new Set(plan.covered.filter(is("result")).map(({ entry }) => entry.facts?.changed));
@@ -68,8 +67,8 @@ export function recentFilesText(files: RecentFile[], tokens: number, each: numbe
   return texts.join("\n\n");
 }
 
-function rangesText(lines: string[], ranges: Range[], tokens: number): string {
-  const render = (some: Range[]) =>
+function rangesText(lines: string[], ranges: LineRange[], tokens: number): string {
+  const render = (some: LineRange[]) =>
     merged(some)
       .filter(([first]) => first <= lines.length)
       .map(
@@ -77,13 +76,13 @@ function rangesText(lines: string[], ranges: Range[], tokens: number): string {
           `[lines ${first}-${Math.min(last, lines.length)}]\n${lines.slice(first - 1, last).join("\n")}`,
       )
       .join("\n");
-  const chosen: Range[] = [];
+  const chosen: LineRange[] = [];
   for (const range of ranges) if (estimateTokens(render([...chosen, range])) <= tokens) chosen.push(range);
   return render(chosen);
 }
 
-function merged(ranges: Range[]): Range[] {
-  const joined: Range[] = [];
+function merged(ranges: LineRange[]): LineRange[] {
+  const joined: LineRange[] = [];
   for (const [first, last] of ranges.toSorted((a, b) => a[0] - b[0])) {
     const previous = joined.at(-1);
     if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
