@@ -30,6 +30,15 @@ export function terminalApprover(terminal: Terminal, session: () => Session): No
     });
 }
 
+/** Shows what is about to be done. Only a yes goes ahead. */
+export async function confirmOn(terminal: Terminal, plan: string): Promise<boolean> {
+  terminal.note(plan);
+  return isYes(keyOf(await terminal.question({ prompt: t("Go ahead? y yes, n no:") })));
+}
+
+const keyOf = (answer: string): string => answer.normalize("NFKC").toLowerCase();
+const isYes = (key: string): boolean => key === "y" || key === "yes";
+
 /** Only the offered keys decide. Other words might mean yes or no, so the question is put again. */
 async function approval(ask: Ask, terminal: Terminal, signal: AbortSignal): Promise<Answer> {
   const rules = "rules" in ask ? (ask.rules ?? []) : [];
@@ -39,8 +48,8 @@ async function approval(ask: Ask, terminal: Terminal, signal: AbortSignal): Prom
   const prompt = always ? t("y yes, a always, n no, r no with a reason:") : t("y yes, n no, r no with a reason:");
   for (let draft = ""; ;) {
     const text = await terminal.question({ prompt }, signal);
-    const key = text.normalize("NFKC").toLowerCase();
-    if (key === "y" || key === "yes") return { accepted: true };
+    const key = keyOf(text);
+    if (isYes(key)) return { accepted: true };
     if (always && (key === "a" || key === "always")) return { accepted: true, always: true };
     if (key === "n" || key === "no") return { accepted: false };
     if (key === "r") {

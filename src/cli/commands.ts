@@ -19,12 +19,13 @@ import {
 import { count, dateAndTime, dollars, table } from "./format";
 import { parseMode } from "./options";
 import type { Output } from "./output";
-import { rewindCommand } from "./rewind";
+import { type Confirm, rewindCommand } from "./rewind";
 
 interface Target {
   chat: Chat;
   host: Host;
   output: Output;
+  confirm?: Confirm;
   startOver(handoff?: string): Promise<void>;
 }
 
@@ -86,7 +87,7 @@ const COMMANDS = {
     return `${draft}\n\n${t("Started a new chat. The text above goes ahead of your next message; /clear drops it.")}`;
   },
 
-  rewind: ({ chat }, argument) => rewindCommand(chat, argument),
+  rewind: ({ chat, confirm }, argument) => rewindCommand(chat, argument, confirm),
 
   memory: ({ chat }, argument) => memoryCommand(chat.memory, argument),
 

@@ -4,7 +4,10 @@ import { table } from "./format";
 
 const ARGUMENT = /^(?:(undo)|(\d+)(?:\s+(both|chat|code))?)(?:\s+(preview|keep|overwrite))?$/;
 
-export async function rewindCommand({ changes }: Chat, argument: string): Promise<string> {
+/** Shows `plan` to the person at the terminal, and gives whether to go ahead. */
+export type Confirm = (plan: string) => Promise<boolean>;
+
+export async function rewindCommand({ changes }: Chat, argument: string, confirm?: Confirm): Promise<string> {
   const [, undo, number, what, how] = ARGUMENT.exec(argument) ?? [];
   const options = { overwrite: how === "overwrite", keepMine: how === "keep" };
   if (undo && how !== "preview") return lines(t("Undone."), ...report(await changes.undo(options)));
@@ -19,8 +22,11 @@ export async function rewindCommand({ changes }: Chat, argument: string): Promis
   const code = what !== "chat";
   const preview = code ? await changes.preview(prompt.id) : { files: [], missed: false };
   const missed = preview.missed && t("What commands did is not covered.");
-  if (how === "preview")
-    return lines(preview.files.map(({ description }) => description).join("\n") || t("No file would change."), missed);
+  const files = preview.files.filter(({ mine }) => !(mine && options.keepMine));
+  const plan = lines(files.map(({ description }) => description).join("\n") || t("No file would change."), missed);
+  if (how === "preview") return plan;
+  const wouldWrite = files.length > 0 && (options.overwrite || !files.some(({ mine }) => mine));
+  if (wouldWrite && confirm && !(await confirm(plan))) return t("Nothing was changed.");
   const result = await changes.rewind(prompt.id, { conversation: what !== "code", code, ...options });
   return lines(t("Rewound to before: {0}", prompt.text), ...report(result), missed, t("/rewind undo takes this back."));
 }

@@ -2,7 +2,7 @@ import { constants } from "node:os";
 import { t } from "@vscode/l10n";
 import type { Prompt, TurnEnd } from "../core";
 import { Chat, defaultHome, messageOf, PlainError, withMentions } from "../core";
-import { terminalApprover } from "./approvals";
+import { confirmOn, terminalApprover } from "./approvals";
 import { historyCommand, latestChatId } from "./history-commands";
 import { commandLineHost } from "./host";
 import { pipedInput } from "./input";
@@ -94,7 +94,9 @@ async function chatWith(options: Options): Promise<TurnEnd> {
   // Piped text is not the user's typing, so what it mentions is not attached.
   const first = prompt && options.prompt?.trim() ? withMentions(prompt, host.workspace) : prompt;
   if (first && !asks) return runOnePrompt(session, first, terminal);
-  return terminal ? runInteractive(session, terminal) : runJsonLines(session, leaving.signal, asks, first);
+  if (!terminal) return runJsonLines(session, leaving.signal, asks, first);
+  session.confirm = (plan) => confirmOn(terminal, plan);
+  return runInteractive(session, terminal);
 }
 
 async function promptOf({ prompt = "", ask }: Options): Promise<Prompt> {

@@ -3,11 +3,14 @@ import type { Host, Prompt, TurnEnd } from "../core";
 import { Chat, messageOf, parseCommand, storedFolder, withJournal } from "../core";
 import { runCommand } from "./commands";
 import type { Output } from "./output";
+import type { Confirm } from "./rewind";
 
 type Choice = Pick<Parameters<Chat["choose"]>[0], "model" | "mode">;
 
 /** The chat in use, which /clear and /handoff replace. */
 export class Session {
+  /** Set while a person types the commands. */
+  confirm?: Confirm;
   /** A draft from /handoff, which goes ahead of the next prompt. */
   #handoff = "";
   #unsaved: Choice | undefined;

@@ -95,7 +95,7 @@ export class Terminal extends Screen {
     this.#redraw();
   }
 
-  async question(question: Question, signal: AbortSignal): Promise<string> {
+  async question(question: Question, signal = new AbortController().signal): Promise<string> {
     signal.throwIfAborted();
     let abort = () => {};
     try {

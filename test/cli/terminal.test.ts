@@ -57,6 +57,21 @@ describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))(
     });
   });
 
+  test("a rewind shows what it will do to files, and waits for a yes", async () => {
+    const steps = [call("write_file", { path: "a.txt", content: "fresh\n" })];
+    const { workspace, type } = await start(await setUp({ steps }), ["--permission-mode", "edits"]);
+    await type("go\r", "Done.");
+    for (const [answer, said, kept] of [
+      ["n", "Nothing was changed.", true],
+      ["y", "Restored a.txt.", false],
+    ] as const) {
+      await type("/rewind 1\r", "Delete a.txt");
+      await type("", "Go ahead?");
+      await type(`${answer}\r`, said);
+      expect(existsSync(join(workspace, "a.txt"))).toBe(kept);
+    }
+  });
+
   test("a paste is one prompt, typing steers a run, and Ctrl-C stops it before it exits", async () => {
     const [first, second] = [hold(), hold()];
     const { api, cli, type } = await open({ steps: [first.reply, second.reply] });
