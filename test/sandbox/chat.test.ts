@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { Ask } from "../../src/core/tools/ask";
 import { probe } from "../../src/core/workspace/sandbox/probe";
@@ -33,6 +34,31 @@ test.skipIf(process.platform === "darwin")("where there is no sandbox, choosing 
       .join("\n")
       .match(/^Commands will run without asking.*There is no sandbox/gm),
   ).toHaveLength(1);
+});
+
+test.skipIf(problem)("the user is told, once, of guarded files that a command or a job leaves in place", async () => {
+  const chat = await startChat({ files: { "old/.npmrc": "", "old/.mcp.json": "" } });
+  const named = () => chat.notices().flatMap((text) => /^Guarded files .*: (.*)\. Such/.exec(text)?.[1] ?? []);
+  await chat.turn("Go.", run("mkdir -p app/.vscode; touch app/.vscode/tasks.json app/plain.txt"));
+  await chat.until(() => named().length === 1);
+  const job = "until [ -e go ]; do sleep 0.05; done; mkdir -p lib; touch lib/.envrc made; exec sleep 600";
+  await chat.turn("Go.", run(job, { background: true }), run("touch go; until [ -e made ]; do sleep 0.05; done"));
+  await chat.until(() => named().length === 2);
+  await chat.reload();
+  expect(named()).toEqual(["app/.vscode/tasks.json", "lib/.envrc"]);
+});
+
+test.skipIf(problem)("a job that prints a secret file made after its start does not pass the secret on", async () => {
+  const chat = await startChat();
+  await chat.turn(
+    "Go.",
+    run("until [ -s .env ]; do sleep 0.05; done; echo $((6 * 7))nd; cat .env", { background: true }),
+  );
+  writeFileSync(chat.path(".env"), "DB_PASSWORD=tangerine-4711\n");
+  await chat.until(() => chat.chat.status().jobs.length === 0);
+  await chat.turn("Look.", call("job", { id: 1 }));
+  const { text } = await chat.nextRequest();
+  expect([text.includes("42nd"), text.includes("tangerine-4711")]).toEqual([true, false]);
 });
 
 test("the model hears at its next step that a job has crashed", async () => {

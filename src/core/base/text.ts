@@ -17,3 +17,9 @@ export function sum<Value>(values: Iterable<Value>, size: (value: Value) => numb
   for (const value of values) total += size(value);
   return total;
 }
+
+const MAX_NAMED = 5;
+
+/** The first few of `names`, for a message. */
+export const someOf = (names: string[]): string =>
+  names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ", …" : "");

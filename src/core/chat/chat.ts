@@ -92,7 +92,7 @@ export class Chat {
       new Permissions(host, project.settings, warn),
       new KnownSecrets(host.workspace.roots),
     ];
-    const sandbox = openSandbox({ host, permissions, ask: asks.ask, checked: () => this.#sandboxChecked() });
+    const sandbox = openSandbox({ host, permissions, ask: asks.ask, warn, checked: () => this.#sandboxChecked() });
     this.#view = new AgentView(
       id,
       {

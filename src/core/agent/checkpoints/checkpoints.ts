@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { t } from "@vscode/l10n";
 import { TaskQueue } from "../../base/async";
 import { messageOf } from "../../base/errors";
+import { someOf } from "../../base/text";
 import type { ChatState } from "../../context/chat-state";
 import { notePlace } from "../../journal/chat-places";
 import type { CheckpointEntry, Entry } from "../../journal/entries";
@@ -25,7 +26,6 @@ const SPACING = { minMs: 1000, maxMs: 30_000, timesTheLast: 50 };
 const AFTER_CRASH_MS = 120_000;
 /** The period under way, so that a crash does not lose what its commands did. */
 const PERIOD_FILE = "period.json";
-const MAX_NAMED_FILES = 5;
 
 /**
  * Records what a chat and its subagents do to files. An edit is recorded as it is made. What commands did is found by
@@ -119,7 +119,6 @@ export class Checkpoints {
     try {
       await settlesWithin(ready, Number.POSITIVE_INFINITY, signal);
       signal.throwIfAborted();
-      await ready;
       return await run();
     } finally {
       if (begun) this.#commands--;
@@ -226,13 +225,12 @@ export class Checkpoints {
     if (missed && this.#failure)
       this.#tell(t("A rewind will undo the agent's edits, but not what its commands did. {0}", this.#failure));
     const huge = ends.flatMap(({ snapshot }) => snapshot.huge).map((path) => workspace.label(path));
-    const names = huge.slice(0, MAX_NAMED_FILES).join(", ") + (huge.length > MAX_NAMED_FILES ? ", …" : "");
     if (huge.length > 0)
       this.#tell(
         t(
           "Files over {0} MB are left out of checkpoints, so a rewind cannot restore them: {1}",
           MAX_FILE_MEGABYTES,
-          names,
+          someOf(huge),
         ),
       );
   }

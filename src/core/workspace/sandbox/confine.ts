@@ -54,6 +54,7 @@ export async function openConfinement(roots: string[], programs: LinuxPrograms |
     async start([file, args, options]: Launch, rules: SandboxRules, signal: AbortSignal) {
       const text = args.join(" ");
       const line = `printf '\\0' >&2; read -r _ && exec ${quote([file, ...args])} </dev/null`;
+      const guardedNow = async () => (await workspacePaths.now("", rules)).guarded;
       for (let attempt = 1; ; attempt++) {
         const [, found] = await Promise.all([platform.prepare?.(), workspacePaths.now(text, rules)]);
         const forGit = found.hiddenInside.length > 0 && /\bgit\b/.test(text);
@@ -62,7 +63,7 @@ export async function openConfinement(roots: string[], programs: LinuxPrograms |
         const variables = { ...options.env, ...env, ...npmWithoutTokens(folder), NODE_USE_ENV_PROXY: "1" };
         const process = await platform.start(line, paths, { ...options, env: variables, input: { open: true } });
         const failure = await failureToStand(process, signal);
-        if (failure === undefined) return { process, paths, begin: () => void process.stdin?.end("\n") };
+        if (failure === undefined) return { process, paths, guardedNow, begin: () => void process.stdin?.end("\n") };
         if (attempt === MAX_ATTEMPTS) throw new PlainError(failure);
       }
     },

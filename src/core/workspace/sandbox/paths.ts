@@ -20,6 +20,8 @@ export interface Paths {
   /** Later ones may lie within earlier ones. */
   writable: string[];
   readOnly: string[];
+  /** The guarded files in the workspace and its git folder, and those that a rule keeps from edits. */
+  guarded: string[];
   hidden: string[];
   /** The hidden paths that are in the workspace. */
   hiddenInside: string[];
@@ -79,7 +81,7 @@ export class SandboxPaths {
     const settings = inRoots(SETTINGS_FOLDERS);
     const controls = [...this.gitFolders, ...found("repository")].flatMap(gitControlsOf);
     const others = inRoots(guarded.filter((name) => !SETTINGS_FOLDERS.includes(dirname(name)))).concat(controls);
-    const hiddenInside = found("unreadable");
+    const [hiddenInside, guardedInside] = [found("unreadable"), realPaths([...others, ...found("unwritable")])];
     const outside = [...KEY_STORES.map((name) => join(homedir(), name)), ...rules.unreadablePaths];
     return {
       writable: realPaths([
@@ -92,8 +94,9 @@ export class SandboxPaths {
       ]),
       readOnly: [
         ...settings.map((folder) => (existsSync(folder) ? folder : join(folder, "settings.json"))),
-        ...realPaths([...others, ...found("unwritable"), ...rules.unwritablePaths]),
+        ...new Set([...guardedInside, ...realPaths(rules.unwritablePaths)]),
       ],
+      guarded: [...new Set([...guardedInside, ...hiddenInside.filter((path) => guarded.includes(basename(path)))])],
       hidden: realPaths([...outside, ...hiddenInside]),
       hiddenInside,
       absent: [...new Set(others)].filter((path) => !existsSync(path)),

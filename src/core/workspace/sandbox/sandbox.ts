@@ -1,4 +1,5 @@
 import { t } from "@vscode/l10n";
+import { TaskQueue } from "../../base/async";
 import { messageOf, PlainError } from "../../base/errors";
 import type { RunningProcess } from "../runner";
 import type { Launch, openConfinement } from "./confine";
@@ -17,6 +18,8 @@ interface SandboxHost {
   approve(host: string, command: string, signal: AbortSignal): Promise<string | undefined>;
   /** `status` has become known. */
   checked?(): void;
+  /** Guarded files that appeared while a command ran. A clone makes them too, or the user, so they are left in place. */
+  appeared?(paths: string[]): void;
 }
 
 interface Confined {
@@ -29,6 +32,8 @@ interface Running {
   command: string;
   ended: AbortSignal;
   blocked: Set<string>;
+  /** The guarded files as it began. */
+  guarded: Set<string>;
 }
 
 /** Confines the commands that one chat runs without asking. It costs nothing until it is checked or used. */
@@ -37,6 +42,9 @@ export class Sandbox {
   private probed?: Probe;
   private confinement?: ReturnType<typeof openConfinement>;
   private readonly running = new Set<Running>();
+  /** Looks at what ended commands have left, while the agent goes on. */
+  private readonly looks = new TaskQueue();
+  private readonly told = new Set<string>();
   /** By host, until the next command: a program that tries again must not ask again. */
   private readonly answers = new Map<string, Promise<string | undefined>>();
 
@@ -63,23 +71,34 @@ export class Sandbox {
   async start(command: string, launch: Launch, signal: AbortSignal): Promise<Confined | undefined> {
     if (!(await this.check()).on) return undefined;
     this.answers.clear();
-    const { process, paths, begin } = await this.confine(launch, signal).catch((error) => {
+    const { process, paths, begin, guardedNow } = await this.confine(launch, signal).catch((error) => {
       signal.throwIfAborted();
       throw new PlainError(`The sandbox could not start this command: ${messageOf(error)}\n${WAY_OUT}`);
     });
     const ended = new AbortController();
-    const running: Running = { command, ended: ended.signal, blocked: new Set() };
+    const running: Running = { command, ended: ended.signal, blocked: new Set(), guarded: new Set(paths.guarded) };
+    // Only the first time: what appears while a job runs on may be the user's own.
+    const setNewAside = () => {
+      for (const line of paths.absent.splice(0).flatMap(setAside)) running.blocked.add(line);
+    };
+    const look = async () => {
+      setNewAside();
+      this.tellOfNew(await guardedNow(), [running, ...this.running]);
+    };
+    this.tellOfNew(paths.guarded, [...this.running]);
     this.running.add(running);
     void process.gone.then(() => {
       this.running.delete(running);
       ended.abort();
+      // What keeps it from looking keeps the next command from starting, and is reported then.
+      this.looks.run(look).catch(() => {});
     });
     begin();
     return {
       process,
       explain(output, failed) {
-        // Only the first time: what appears while a job runs on may be the user's own.
-        const blocked = [...paths.absent.splice(0).flatMap(setAside), ...running.blocked];
+        setNewAside();
+        const blocked = [...running.blocked];
         running.blocked.clear();
         return explainBlocks(blocked, output, failed, paths.hidden);
       },
@@ -87,6 +106,7 @@ export class Sandbox {
   }
 
   async close(): Promise<void> {
+    await this.looks.drained();
     const confinement = await this.confinement?.catch(() => undefined);
     this.confinement = undefined;
     await confinement?.close();
@@ -101,6 +121,12 @@ export class Sandbox {
       });
     const [confinement, rules] = await Promise.all([this.confinement, this.host.rules()]);
     return confinement.start(launch, rules, signal);
+  }
+
+  private tellOfNew(guarded: string[], commands: Running[]): void {
+    const paths = guarded.filter((path) => !this.told.has(path) && commands.some((one) => !one.guarded.has(path)));
+    for (const path of paths) this.told.add(path);
+    if (paths.length > 0) this.host.appeared?.(paths);
   }
 
   /** A connection does not say which command made it, so the question goes with the newest. */
