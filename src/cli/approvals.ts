@@ -1,5 +1,5 @@
 import { t } from "@vscode/l10n";
-import { type Answer, type Ask, connectQuestion, type Host, TaskQueue } from "../core";
+import { type Answer, type Ask, connectQuestion, type Host, rulesLabel, TaskQueue } from "../core";
 import { oneLine } from "./format";
 import type { Style } from "./screen";
 import type { Session } from "./session";
@@ -43,7 +43,7 @@ const isYes = (key: string): boolean => key === "y" || key === "yes";
 async function approval(ask: Ask, terminal: Terminal, signal: AbortSignal): Promise<Answer> {
   const rules = "rules" in ask ? (ask.rules ?? []) : [];
   const always = rules.length > 0 || (ask.kind === "edit" && !ask.reason);
-  if (rules.length > 0) terminal.note(t("a always allows, in this project: {0}", rules.join(", ")), "dim");
+  if (rules.length > 0) terminal.note(t("a always allows, in this project: {0}", rulesLabel(rules)), "dim");
   else if (always) terminal.note(t("a accepts all edits in this turn"), "dim");
   const prompt = always ? t("y yes, a always, n no, r no with a reason:") : t("y yes, n no, r no with a reason:");
   for (let draft = ""; ;) {

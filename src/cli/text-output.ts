@@ -43,7 +43,7 @@ export class TextOutput implements Output {
       const { retry } = event.status;
       if (retry && retry !== this.#status?.retry)
         this.screen.note(
-          t("{0} Trying again in {1} s.", retry.reason, Math.max(0, Math.ceil((retry.at - Date.now()) / 1000))),
+          t("Trying again in {0} s. {1}", Math.max(0, Math.ceil((retry.at - Date.now()) / 1000)), retry.reason),
           "yellow",
         );
       this.#status = event.status;

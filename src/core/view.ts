@@ -11,6 +11,7 @@ export {
   formatTokens,
   limitSourceTag,
   modeLabel,
+  rulesLabel,
   sandboxLabel,
   windowSourceLabel,
 } from "./chat/labels";

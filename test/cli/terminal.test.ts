@@ -45,7 +45,7 @@ describe.skipIf(process.platform !== "linux" || !existsSync("/usr/bin/script"))(
     await type("not that one\r", "Nothing is decided yet");
     await type("", "with a reason:");
     await type("r\r", "Reason:");
-    await type("\r", "mkdir y");
+    await type("\r", "in this project: “mkdir y” (exactly)");
     await type("", "with a reason:");
     await type("a\r", "Done.");
     cli.child.stdin.write("\x04");

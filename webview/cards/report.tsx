@@ -40,7 +40,7 @@ function List({ slot, icon, title, items }: { slot: string; icon: string; title:
       <div class="line">
         <DisclosureButton disclosure={disclosure}>
           <Icon name={icon} />
-          <span class="verb">{title}</span> <span class="figure">{items.length}</span>
+          <span>{title}</span> <span class="figure">{items.length}</span>
         </DisclosureButton>
       </div>
       {disclosure.open && (

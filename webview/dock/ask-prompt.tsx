@@ -1,7 +1,7 @@
 import { t } from "@vscode/l10n";
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
-import { type Answer, connectQuestion } from "../../src/core/view";
+import { type Answer, connectQuestion, rulesLabel } from "../../src/core/view";
 import type { ShownAsk } from "../../src/protocol";
 import { Markdown } from "../markdown/markdown";
 import { focusComposer } from "../state/draft";
@@ -75,7 +75,7 @@ function Asker({ agent }: { agent: string }) {
   return (
     <div class="item hint">
       <Icon name="hubot" />
-      <span class="clip" title={task}>
+      <span class="clamp" title={task}>
         {t("Subagent: {0}", task)}
       </span>
       <StopAgentButton agent={agent} />
@@ -144,7 +144,7 @@ function subjectOf(ask: AskOf<"edit" | "read" | "command" | "external" | "connec
 
 function Approval({ ask }: Props<Parameters<typeof subjectOf>[0]>) {
   const { icon, title, body } = subjectOf(ask);
-  const rules = "rules" in ask && ask.rules?.length ? ask.rules.join(", ") : undefined;
+  const rules = "rules" in ask && ask.rules?.length ? rulesLabel(ask.rules) : undefined;
   const tool = ask.kind === "edit" && (
     <IconButton icon="diff" label={t("Open diff")} onClick={() => act("reviewEdit", ask.id)} />
   );

@@ -74,8 +74,8 @@ function Working({ status: { activity, retry, progress, summarising, startedAt }
       <Spinner />
       {retry ? (
         <span class="grow">
-          {retry.reason}{" "}
-          {retry.at > now ? t("Trying again in {0}.", duration(retry.at - now + 999)) : t("Trying again.")}
+          {retry.at > now ? t("Trying again in {0}.", duration(retry.at - now + 999)) : t("Trying again.")}{" "}
+          {retry.reason}
         </span>
       ) : (
         <span class="grow clip" title={doing}>

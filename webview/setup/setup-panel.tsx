@@ -102,7 +102,9 @@ function Item({ name, state, detail, caveat, source, tokens, log, action }: Setu
       </span>
       <div>
         <div class="setup-name">
-          <span title={name}>{isFile ? link : name}</span>
+          <span class="clamp" title={name}>
+            {isFile ? link : name}
+          </span>
           {!isFile && (
             <span class="hint" title={place}>
               {link}

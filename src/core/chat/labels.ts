@@ -4,6 +4,7 @@ import { t } from "@vscode/l10n";
 import type { PermissionMode } from "../base/settings";
 import type { MemoryKind } from "../compaction/memory/items";
 import type { Category, Limits } from "../context/usage";
+import { EXACT_RULE } from "../tools/ask";
 import type { SandboxStatus } from "../workspace/sandbox/sandbox";
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
@@ -55,6 +56,11 @@ export const limitSourceTag = (source: Limits["limitSource"]): string =>
 
 export const sandboxLabel = (sandbox: SandboxStatus): string =>
   sandbox.on ? t("The sandbox is on.") : t("There is no sandbox. {0}", sandbox.reason);
+
+export const rulesLabel = (rules: string[]): string =>
+  rules
+    .map((rule) => (rule.endsWith(EXACT_RULE) ? t("“{0}” (exactly)", rule.slice(0, -EXACT_RULE.length)) : `“${rule}”`))
+    .join(", ");
 
 export const connectQuestion = ({ host, command }: { host: string; command?: string }): string =>
   command ? t("Let this command connect to {0}?", host) : t("Fetch pages from {0}?", host);

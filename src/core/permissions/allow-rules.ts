@@ -1,7 +1,5 @@
+import { EXACT_RULE } from "../tools/ask";
 import { type Call, callsOf } from "./command-calls";
-
-/** Ends a rule that allows no further arguments. */
-const EXACT = " $";
 
 /** No argument makes these write or run anything. */
 const READERS = new Set("cat cut diff du echo grep head ls pwd stat tail tr wc which".split(" "));
@@ -23,7 +21,7 @@ export function missingRules(line: string, allow: string[], shell: string): stri
 
 /** A rule covers the calls that begin with its words, except that one for reading with git does not let it write a file. */
 function covers(rule: string, call: Call, shell: string): boolean {
-  const exact = rule.trimEnd().endsWith(EXACT);
+  const exact = rule.trimEnd().endsWith(EXACT_RULE);
   const [words, ...more] = callsOf(rule.trim().replace(/ [$*]$/, ""), shell) ?? [];
   if (!words || more.length > 0 || (exact && words.length !== call.length)) return false;
   if (call[0] === "git" && mayNameOutput(call, words.length)) return false;
@@ -43,7 +41,7 @@ function ruleFor(call: Call, shell: string): string {
   if (READERS.has(call[0] ?? "")) return call[0] ?? "";
   const line = call.map(quoted).join(" ");
   const task = TASKS.exec(line)?.[0];
-  return task && covers(task, call, shell) ? task : line + EXACT;
+  return task && covers(task, call, shell) ? task : line + EXACT_RULE;
 }
 
 const quoted = (word = ""): string => (/^[\w./:=+@,-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);

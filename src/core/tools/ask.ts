@@ -1,3 +1,6 @@
+/** Ends a rule that allows no further arguments. */
+export const EXACT_RULE = " $";
+
 /** `reason` says why a mode that would not ask does. `rules` are what "always allow" would save. */
 type Question =
   | { kind: "edit"; path: string; before?: string; after: string; reason?: string }
