@@ -159,7 +159,7 @@ test("a file that a summary reads again is masked, also in a chat that has just 
   await chat.turn("Go on.", ...talk(6));
   await chat.reload();
   await chat.turn("/compact");
-  expect((await chat.nextRequest()).text).toContain("read again: .npmrc\n_authToken=[secret masked]");
+  expect((await chat.nextRequest()).text).toContain("freshly read: .npmrc\n_authToken=[secret masked]");
 });
 
 test.runIf(POSIX)("a job's output is masked like any command's", async () => {

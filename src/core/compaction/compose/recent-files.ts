@@ -62,7 +62,7 @@ export function recentFilesText(files: RecentFile[], tokens: number, each: numbe
     if (shown === undefined) return `Recent file, left out for lack of room: ${label}`;
     left -= estimateTokens(shown);
     report.reread.push(label);
-    return `Recent file, read again${shown === text ? "" : " in part"}: ${label}\n${shown}`;
+    return `Recent file, freshly read${shown === text ? "" : " in part"}: ${label}\n${shown}`;
   });
   return texts.join("\n\n");
 }
