@@ -89,6 +89,15 @@ test("the nearest text is the passage that is most alike, not the first with a l
   await expect(call("edit_file", { path: "a", old_text, new_text: "" })).rejects.toThrow("from line 5:\nfunction save");
 });
 
+test.each([
+  ["two", "two\n\nfour", "3-4"],
+  ["two\n", "two\nthree", "3"],
+  ["\ntwo", "", "1"],
+])("an edit at the end of a file, from %j to %j, names only lines that exist", async (old_text, new_text, lines) => {
+  const { text } = toolsIn({ a: "one\ntwo\n" });
+  expect(await text("edit_file", { path: "a", old_text, new_text })).toBe(`Edited a:${lines}.`);
+});
+
 test("several edits are made in order and give their lines, or none is made and each failure is named", async () => {
   const content = numbered(40, (n) => `<${n}>`);
   const { text, disk } = toolsIn({ a: content });

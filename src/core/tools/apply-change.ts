@@ -54,9 +54,11 @@ export async function applyChange({ workspace }: CallContext, changed: Change, r
 /** Where the changes lie in the new text, counted from 1. Those a line or two apart count as one. */
 async function changedRanges(before: string, after: string): Promise<LineRange[]> {
   const ranges: LineRange[] = [];
+  const lines = linesIn(after);
   let shift = 1;
-  for (const { start, removed, added } of await lineChanges(before.split("\n"), after.split("\n"))) {
-    const [first, last] = [start + shift, start + shift + Math.max(0, added.length - 1)];
+  for (const { start, removed, added } of await lineChanges(linesIn(before), lines)) {
+    const first = Math.min(start + shift, lines.length);
+    const last = first + Math.max(0, added.length - 1);
     const previous = ranges.at(-1);
     if (previous && first - previous[1] <= 3) previous[1] = last;
     else ranges.push([first, last]);
@@ -64,6 +66,9 @@ async function changedRanges(before: string, after: string): Promise<LineRange[]
   }
   return ranges;
 }
+
+/** A final line break begins no further line. */
+const linesIn = (text: string): string[] => text.replace(/\n$/, "").split("\n");
 
 function listed(ranges: LineRange[]): string {
   if (ranges.length === 0) return "";
