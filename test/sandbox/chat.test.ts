@@ -1,6 +1,8 @@
 import { writeFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { Ask } from "../../src/core/tools/ask";
+import { FolderWalk } from "../../src/core/workspace/folder-walk";
 import { probe } from "../../src/core/workspace/sandbox/probe";
 import { startChat } from "../support/chat";
 import { call } from "../support/fake-api";
@@ -50,6 +52,12 @@ test.skipIf(problem)("the user is told, once, of guarded files that a command or
 
 test.skipIf(problem)("a job that prints a secret file made after its start does not pass the secret on", async () => {
   const chat = await startChat();
+  // As in a large project, where a search for such files takes a while.
+  const { walk } = FolderWalk.prototype;
+  const slow = vi.spyOn(FolderWalk.prototype, "walk").mockImplementation(function (this: FolderWalk<unknown>) {
+    return sleep(200).then(() => walk.call(this));
+  });
+  onTestFinished(() => slow.mockRestore());
   await chat.turn(
     "Go.",
     run("until [ -s .env ]; do sleep 0.05; done; echo $((6 * 7))nd; cat .env", { background: true }),

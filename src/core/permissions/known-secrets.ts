@@ -17,7 +17,7 @@ const URL_LOGIN = /:\/\/([^\s/@:]*)(?::([^\s/@]+))?@/g;
 const NETRC_PASSWORD = /(?<=^|\s)password[ \t]+([^\s=]\S*)/g;
 
 const MAX_FILE_BYTES = 256 * 1024;
-/** A search that is not quick is spaced, so that searches take a twentieth of the time at most. */
+/** Ahead of calls, a search that is not quick is spaced, so that those take a twentieth of the time at most. */
 const SEARCH = { quickMs: 20, timesTheLast: 20 };
 
 /** The secret values in a project's settings files and in the environment. Most have no form that a scanner would know. */
@@ -39,9 +39,12 @@ export class KnownSecrets {
     return redactKeys(text, this.#values);
   }
 
-  /** Reads what has changed. The files that a call names count too, wherever they are. */
+  /**
+   * Reads what has changed. Ahead of a call, the files that its `access` names count too, wherever they are. Without
+   * one it always searches, as a command may just have made a file and printed it.
+   */
   async refresh(access?: Access): Promise<void> {
-    const found = await this.#search();
+    const found = access && performance.now() < this.#searchDueAt ? [] : await this.#search();
     const words = access?.kind === "command" ? access.command.split(/[\s"'=<>|;&()]+/) : [];
     // Not a path on another host, which Windows would sign in to.
     const named = words
@@ -53,7 +56,6 @@ export class KnownSecrets {
 
   async #search(): Promise<string[]> {
     const began = performance.now();
-    if (began < this.#searchDueAt) return [];
     const walks = await Promise.all(this.#walks.map((one) => one.walk()));
     const took = performance.now() - began;
     if (took > SEARCH.quickMs) this.#searchDueAt = began + took * SEARCH.timesTheLast;
