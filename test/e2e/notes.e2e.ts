@@ -128,7 +128,7 @@ test("a key pressed while the tree is redrawn takes effect", async () => {
   await row("Deep").click({ position: { x: 150, y: 10 } });
   await expect(editor.page.locator(".statusbar")).toContainText("Ln 11,");
   // A tick redraws the tree. Holding another key first makes F2 land at a different point of that each time.
-  for (const [round, delay] of [15, 40, 80, 160].entries()) {
+  for (const [round, delay] of [0, 15, 40, 80, 160, 0, 15, 40].entries()) {
     await row("Deep").getByRole("checkbox").click();
     await editor.page.keyboard.press("Shift", { delay });
     await editor.page.keyboard.press("F2");

@@ -92,7 +92,10 @@ export async function run(tree: NotesTree, name: NotesCommand, row?: Row, triedA
   // An input box would join the lines.
   if (name === "edit" && (row.note.text.includes("\n") || row.note.type === "code"))
     return show(row, false).catch(showProblem);
-  await guarded(tree, () => ON_A_NOTE[name](row, tree));
+  await tree.redrawn(row);
+  // The focus comes back at once, as later it could be taken from the user's next input box.
+  const backToTree = () => vscode.commands.executeCommand(`${NOTES_VIEW}.focus`);
+  await guarded(tree, () => ON_A_NOTE[name](row, tree).finally(backToTree));
   await tree.focusPlaceOf(row);
 }
 
@@ -133,8 +136,14 @@ export function drop(tree: NotesTree, row?: Row, target?: Row): Promise<void> {
 }
 
 async function guarded(tree: NotesTree, action: () => Promise<unknown>): Promise<void> {
-  await action().catch(showProblem);
-  tree.refresh();
+  try {
+    await action();
+    await tree.refreshIfChanged();
+  } catch (error) {
+    showProblem(error);
+    // Takes back a tick that was not written.
+    tree.refresh();
+  }
 }
 
 const add = (file: NotesFile, place: Placing, section?: string) =>

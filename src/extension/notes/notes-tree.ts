@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { Workspace } from "../../core";
-import { messageOf } from "../../core";
+import { messageOf, TaskQueue } from "../../core";
 import { notesFileIn, notesSetting } from "./files";
 import { childRows, type FolderRow, type Row } from "./rows";
 import { treeItemOf } from "./tree-item";
@@ -19,6 +19,7 @@ export class NotesTree {
   /** The names of the files shown, in lower case. A symlink's target can differ from the setting. */
   readonly #names = new Set<string>();
   readonly #siblings = new WeakMap<Row, Row[]>();
+  readonly #checks = new TaskQueue();
   #timer?: NodeJS.Timeout;
   /** The texts behind the rows on screen. */
   #drawn: string[] = [];
@@ -36,7 +37,7 @@ export class NotesTree {
   ) {
     const soon = () => {
       clearTimeout(this.#timer);
-      this.#timer = setTimeout(() => this.#refreshIfChanged(), PAUSE_MS);
+      this.#timer = setTimeout(() => this.refreshIfChanged(), PAUSE_MS);
     };
     const touched = ({ path }: vscode.Uri) => {
       const name = basename(path).toLowerCase();
@@ -70,14 +71,24 @@ export class NotesTree {
     this.redraw();
   }
 
-  async #refreshIfChanged(): Promise<void> {
-    if (!isDeepStrictEqual(textsOf(await this.folders()), this.#drawn)) this.refresh();
+  /** VS Code drops a tick that is made during a redraw, so there is none without need. */
+  refreshIfChanged(): Promise<void> {
+    return this.#checks.run(async () => {
+      await this.drawing;
+      if (!isDeepStrictEqual(textsOf(await this.folders()), this.#drawn)) this.refresh();
+    });
   }
 
-  /** Gives the focus to what now stands in the place of `row`: itself, a neighbour, or its parent. */
+  /** VS Code gives the tree the focus as a redraw ends, even from an input box that has just opened. So wait for this. */
+  async redrawn(row: Row): Promise<void> {
+    // It fails for a note that has gone, which the action on it reports.
+    await this.view.reveal(row, { select: false }).then(undefined, () => {});
+  }
+
+  /** If `row` is gone, gives the focus to what stands in its place: its new form, a neighbour, or its parent. */
   async focusPlaceOf(row: Row): Promise<void> {
     const place = await this.#inPlaceOf(row);
-    if (place) await this.view.reveal(place, { focus: true });
+    if (place && this.item(place).id !== this.item(row).id) await this.view.reveal(place, { focus: true });
   }
 
   async #inPlaceOf(row: Row): Promise<Row | undefined> {
@@ -89,6 +100,7 @@ export class NotesTree {
 
   showMore(list: string): void {
     this.#pages.set(list, (this.#pages.get(list) ?? 0) + 1);
+    this.refresh();
   }
 
   /** A row for each workspace folder, or for the reason why its notes cannot be read. */
