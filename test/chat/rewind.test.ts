@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Chat } from "../../src/core/chat/chat";
 import { startChat } from "../support/chat";
 import { call, say } from "../support/fake-api";
@@ -50,6 +50,26 @@ test("changed files are listed with their originals, and can be reverted one by 
   await changes.revert(chat.path("a.ts"));
   expect(chat.read("a.ts")).toBe("\uFEFFone\r\n");
   expect(chat.chat.status().changedFiles).toBe(1);
+});
+
+test("what a command writes during a revert can still be rewound, and the revert is not taken for its work", async () => {
+  const { chat } = await twoTurns();
+  const { changes } = chat.chat;
+  const { workspace } = chat.host;
+  const command = `node -e "console.log(6 * 7); setInterval(() => fs.existsSync('go') && process.exit(), 20)"`;
+  const { ended } = await chat.start("Third.", call("run_command", { command }));
+  await chat.until(() => chat.rows("tool").at(-1)?.output.includes("42"));
+  // Stands in for the command, at a moment between the revert's two snapshots.
+  vi.spyOn(workspace, "label").mockImplementationOnce(() => {
+    writeFileSync(chat.path("made.txt"), "");
+    return "a.ts";
+  });
+  await changes.revert(chat.path("a.ts"));
+  writeFileSync(chat.path("go"), "");
+  await ended;
+  expect(changes.files().map(({ label }) => label)).toEqual(["new.ts", "made.txt", "go"]);
+  await changes.rewind(changes.prompts()[0]?.id ?? 0, { conversation: true, code: true });
+  expect([chat.read("a.ts"), existsSync(chat.path("made.txt"))]).toEqual(["\uFEFFone\r\n", false]);
 });
 
 test("resending an early prompt sends what came before it, with no summary of later events", async () => {

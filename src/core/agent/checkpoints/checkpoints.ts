@@ -149,12 +149,12 @@ export class Checkpoints {
     return this.#ranCommands ? ended.finally(() => (this.#ranCommands = false)) : Promise.resolve();
   }
 
-  /** Runs `restore` with the history up to date, and keeps what it writes from passing for a command's work. */
+  /** Runs `restore` with the history up to date. It records its own writes, while a command may go on writing too. */
   whileStill<Result>(restore: () => Promise<Result>): Promise<Result> {
     return this.#queue.run(async () => {
       if (this.#period?.running.length) await this.#take();
       const result = await restore();
-      if (this.#period) await this.#take({ record: false });
+      if (this.#period) await this.#take();
       return result;
     });
   }
@@ -185,7 +185,7 @@ export class Checkpoints {
   }
 
   /** Ends the period under way and begins the next. Never rejects: a chat goes on without checkpoints. */
-  async #take({ record = true } = {}): Promise<void> {
+  async #take(): Promise<void> {
     clearTimeout(this.#timer);
     const [ended, began] = [this.#period, performance.now()];
     const to = this.#beforePrompt ?? this.state.journal.lastId;
@@ -200,7 +200,7 @@ export class Checkpoints {
         this.#failure = messageOf(error);
       }
     try {
-      if (record && ended?.running.length) await this.#recordCommands(ended, period, to);
+      if (ended?.running.length) await this.#recordCommands(ended, period, to);
       this.#save(period);
     } catch {
       // The chat cannot be written to, which its next step reports.
