@@ -70,6 +70,8 @@ test("an edit merges with an item retired meanwhile, and both reach the model an
   await expect(rig.chat.getByText("Draining can end early.")).toBeHidden();
   await expect(card(rig)).toBeFocused();
   await rig.editor.palette("File: Save");
+  // The retired item has marked the card as edited already, and a save that came later would void the check.
+  await expect(row(rig, "Compacted chat")).toContainText("Keep the order.");
   await expect(card(rig)).toContainText("edited");
 
   rig.api.steps.push(say("1. Add the lock.\n2. One lock a key."));
