@@ -103,9 +103,10 @@ test("a summary that is longer than what it replaces is discarded", async () => 
 });
 
 test("reading the same files window after window stops, naming them", async () => {
-  const chat = await startChat({ files: bulkFiles(1, 900) });
+  // Steps so large that, however slow the summaries, it stops before the limit of 20 repeats of one call.
+  const chat = await startChat({ files: bulkFiles(1, 1300) });
   chat.api.options.reply = ({ kind }) =>
-    kind === "step" ? { content: [...say(prose("again", 1100)).content, ...read("f0.txt").content] } : undefined;
+    kind === "step" ? { content: [...say(prose("again", 1600)).content, ...read("f0.txt").content] } : undefined;
   const end = await chat.turn("Go.");
   expect(end).toMatchObject({ kind: "paused", message: expect.stringMatching(/not moving.*read_file f0\.txt/) });
   expect(chat.rows("notice").at(-1)?.actions).toContain("new-chat");
