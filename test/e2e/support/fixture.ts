@@ -73,7 +73,16 @@ export class Rig {
   }
 
   async newChat(): Promise<void> {
+    // The command ends by giving the focus to the box, which would close a menu that a test had opened by then.
+    const command = await this.chat.evaluateHandle(() => {
+      const seen = { ended: false };
+      window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
+        seen.ended ||= data.type === "compose";
+      });
+      return seen;
+    });
     await this.editor.palette("Carryover: New Chat");
+    await expect.poll(() => command.jsonValue()).toEqual({ ended: true });
     await expect(this.editor.pane("Chat").locator(".pane-header .description:not(:empty)")).toHaveCount(0);
     await expect(this.transcript).toBeHidden();
   }
