@@ -124,16 +124,14 @@ test("malformed messages from the view do nothing, and the chat goes on", async 
     ...[call(3, "setMode", ["root"]), call(4, "openLink", ["command:workbench.action.closeFolder"])],
     ...[call(5, "revertFile", ["../elsewhere"]), call(6, "openOutput", [1, "../.."])],
   ];
-  const replies = await rig.chat.evaluateHandle(() => {
-    const errors: unknown[] = [];
-    window.addEventListener("message", ({ data }) => data.type === "reply" && data.id < 10 && errors.push(data.error));
-    return errors;
-  });
+  const received = await rig.listen();
+  const errors = async () =>
+    (await received()).flatMap((message) => (message.type === "reply" && message.id < 10 ? [message.error] : []));
   // The page keeps its handle on the host to itself, so this uses the function behind it, in VS Code's outer frame.
   await rig.chat.parentFrame()?.evaluate((all) => {
     for (const message of all) Reflect.get(window, "__vscode_post_message__")("onmessage", { message });
   }, messages);
-  await expect.poll(() => replies.jsonValue()).toEqual(Array(6).fill(expect.any(String)));
+  await expect.poll(errors).toEqual(Array(6).fill(expect.any(String)));
   expect(rig.api.requests).toHaveLength(requests);
   await expect(rig.button("Mode: Ask")).toBeVisible();
   await rig.turn("Still working?", say("Still working."));

@@ -146,21 +146,17 @@ test("a chat of 5,000 messages draws few rows, pages in earlier ones, and holds 
     }
   });
   await expect(rig.button("Go to the latest")).toBeVisible();
-  const received = await rig.chat.evaluateHandle(() => {
-    const messages: string[] = [];
-    addEventListener("message", ({ data }) => messages.push(JSON.stringify(data)));
-    return messages;
-  });
+  const received = await rig.listen();
   const anchor = /Question \d+\./.exec(await rows.filter({ hasText: "Question" }).nth(3).innerText())?.[0] ?? "";
   const top = await topOf(anchor);
   expect(top).toBeDefined();
 
   const half = "A streamed paragraph.\n\n".repeat(400);
   begin.release({ ...say(`${half}Past the middle.\n\n${half}${half}`), stall: hold().reply });
-  await expect.poll(() => received.evaluate((all) => all.join())).toContain("Past the middle.");
+  await expect.poll(async () => JSON.stringify(await received())).toContain("Past the middle.");
   expect(await topOf(anchor)).toBe(top);
   expect(await rows.count()).toBeLessThan(40);
-  expect(await received.evaluate((all) => all.join())).not.toContain(`Question ${last}.`);
+  expect(JSON.stringify(await received())).not.toContain(`Question ${last}.`);
 
   await rig.editor.palette("Developer: Reload Webviews");
   await expect.poll(() => rig.chat.isDetached()).toBe(true);

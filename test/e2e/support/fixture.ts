@@ -10,6 +10,13 @@ export interface RigOptions extends EditorOptions {
   api?: FakeApiOptions;
 }
 
+function progressOfTurn(messages: ToWebview[]): { prompt: boolean; end: boolean } {
+  const events = messages.flatMap((message) => (message.type === "events" ? message.events : []));
+  const prompt = events.findIndex((event) => event.type === "row" && event.row.kind === "user");
+  const idle = events.findLastIndex((event) => event.type === "status" && event.status.activity === "idle");
+  return { prompt: prompt >= 0, end: idle > prompt };
+}
+
 /** The editor, the fake API that it talks to, and the side bar's chat. */
 export class Rig {
   editor!: Editor;
@@ -49,22 +56,23 @@ export class Rig {
     await this.button("Send").click();
   }
 
+  /** Starts to record what the host tells the page. The result reads all that has come since. */
+  async listen(): Promise<() => Promise<ToWebview[]>> {
+    const record = await this.chat.evaluateHandle(() => {
+      const messages: ToWebview[] = [];
+      window.addEventListener("message", ({ data }) => messages.push(data));
+      return messages;
+    });
+    return async () => JSON.parse(await record.evaluate((messages) => JSON.stringify(messages)));
+  }
+
   /** Sends a prompt that the model answers with `replies`, and waits for the end of the turn. */
   async turn(text: string, ...replies: FakeApi["steps"]): Promise<void> {
-    // A short turn can be over before Stop ever shows, so this listens to what the host tells the page.
-    const turn = await this.chat.evaluateHandle(() => {
-      const seen = { prompt: false, end: false };
-      window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
-        for (const event of data.type === "events" ? data.events : []) {
-          seen.prompt ||= event.type === "row" && event.row.kind === "user";
-          seen.end ||= seen.prompt && event.type === "status" && event.status.activity === "idle";
-        }
-      });
-      return seen;
-    });
+    // A short turn can be over before Stop ever shows.
+    const received = await this.listen();
     this.api.steps.push(...replies);
     await this.send(text);
-    await expect.poll(() => turn.jsonValue()).toEqual({ prompt: true, end: true });
+    await expect.poll(async () => progressOfTurn(await received())).toEqual({ prompt: true, end: true });
     await this.idle();
   }
 
@@ -73,16 +81,10 @@ export class Rig {
   }
 
   async newChat(): Promise<void> {
-    // The command ends by giving the focus to the box, which would close a menu that a test had opened by then.
-    const command = await this.chat.evaluateHandle(() => {
-      const seen = { ended: false };
-      window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
-        seen.ended ||= data.type === "compose";
-      });
-      return seen;
-    });
+    const received = await this.listen();
     await this.editor.palette("Carryover: New Chat");
-    await expect.poll(() => command.jsonValue()).toEqual({ ended: true });
+    // The command ends by giving the focus to the box, which would close a menu that a test had opened by then.
+    await expect.poll(received).toContainEqual(expect.objectContaining({ type: "compose" }));
     await expect(this.editor.pane("Chat").locator(".pane-header .description:not(:empty)")).toHaveCount(0);
     await expect(this.transcript).toBeHidden();
   }
