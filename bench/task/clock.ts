@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { replaceFile } from "../../src/core/workspace/replace-file";
 
 const LIBRARY = "faketime/libfaketimeMT.so.1";
 const MARGIN_MS = 20;
@@ -27,7 +28,8 @@ export class AgentClock {
 
   async jump(seconds: number): Promise<void> {
     this.aheadS += seconds;
-    writeFileSync(this.file, `+${this.aheadS}`);
+    // An agent that read the file half-written would see its clock go back.
+    replaceFile(this.file, `+${this.aheadS}`);
     // The library reads the file again when the second changes.
     await sleep(1000 - (Date.now() % 1000) + MARGIN_MS);
   }
